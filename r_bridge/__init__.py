@@ -1,0 +1,1 @@
+"""Everything that touches R. Takes and returns NumPy and pandas."""

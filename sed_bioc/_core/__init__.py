@@ -1,0 +1,1 @@
+"""What every method shares: the input gate, the estimator protocol, threads."""

@@ -1,0 +1,27 @@
+"""The one way in which this package compiles a kernel."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile on first use, keep the machine code on disk and run without the GIL.
+
+    Threads come from `parallel.map_blocks`. numba's own `parallel=True` compiles
+    slowly, cannot be interrupted and may abort when two Python threads enter it.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No writable folder at all: compile in each process.
+        compiled.enable_caching()
+    return cast("Callable[P, R]", compiled)
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile a helper into each kernel that calls it, so that a call costs nothing."""
+    return cast("Callable[P, R]", numba.njit(inline="always", error_model="numpy")(function))

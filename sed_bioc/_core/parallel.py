@@ -1,0 +1,97 @@
+"""Threads and progress for work that comes in blocks."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+import joblib
+
+from .errors import as_count
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_progress: ContextVar[bool] = ContextVar("progress", default=False)
+_cores = cache(joblib.cpu_count)
+
+
+@contextmanager
+def settings(*, threads: int | None = None, progress: bool | None = None) -> Iterator[None]:
+    """Change how the calls inside a `with` block run. Results never depend on it.
+
+    Parameters
+    ----------
+    threads
+        How many threads to use. The default is `OMP_NUM_THREADS`, which joblib and Dask
+        set in their workers, or else all cores.
+    progress
+        Whether work that takes over a second shows a progress bar on standard error.
+    """
+    old_threads = _threads.set(_threads.get() if threads is None else as_count(threads, "threads"))
+    old_progress = _progress.set(_progress.get() if progress is None else progress)
+    try:
+        yield
+    finally:
+        _threads.reset(old_threads)
+        _progress.reset(old_progress)
+
+
+def thread_count() -> int:
+    """Return how many threads the current call may use."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return _threads.get() or (int(limit) if limit.isdigit() else 0) or _cores()
+
+
+def blocks(stop: int, size: int, start: int = 0) -> list[slice]:
+    """Cut a range into slices of at most `size`."""
+    size = max(size, 1)
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def track(items: Iterable[T], total: int | None, label: str) -> Iterator[T]:
+    """Yield `items`, under a progress bar if one is wanted."""
+    if total == 1 or not _progress.get():
+        yield from items
+        return
+    from tqdm import tqdm
+
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
+    layout = layout if total else "{desc}: {elapsed}"
+    yield from tqdm(items, label, total, leave=False, delay=1, mininterval=0.5, bar_format=layout)
+
+
+def map_blocks(function: Callable[[T], R], items: Iterable[T], label: str) -> Iterator[R]:
+    """Yield `function(item)` for each item, in order, computing them on several threads.
+
+    Keep an item under about a second of work: Ctrl-C and progress act between items.
+    """
+    total = len(items) if isinstance(items, Sized) else None
+    threads = min(thread_count(), total or thread_count())
+    results = _in_threads(function, items, threads) if threads > 1 else map(function, items)
+    return track(results, total, label)
+
+
+def run_blocks(function: Callable[[T], None], items: Iterable[T], label: str) -> None:
+    """Do `map_blocks` for a function that writes its result in place."""
+    deque(map_blocks(function, items, label), maxlen=0)
+
+
+def _in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    # Work nested in a worker stays on that worker's thread.
+    pool = ThreadPoolExecutor(threads, initializer=_threads.set, initargs=(1,))
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:  # Finished results must not pile up in memory.
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Signs of expression difference: ranks, pair kernels and the classifiers on them."""
