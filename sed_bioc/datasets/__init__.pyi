@@ -1,0 +1,1 @@
+from ._chiaretti import chiaretti_leukemia as chiaretti_leukemia

@@ -1,0 +1,23 @@
+"""Remove genes with missing values."""
+
+import numpy as np
+from anndata import AnnData
+from scipy import sparse
+
+from .._core.errors import InputError
+from .._core.expression import pick_matrix
+from .._core.names import repeated_names_allowed
+
+
+def drop_missing_genes(adata: AnnData, *, layer: str | None = None) -> AnnData:
+    """Return a copy without the genes that are NaN or infinite in any sample."""
+    values = pick_matrix(adata, layer)
+    if sparse.issparse(values):
+        entries = values.tocoo()
+        complete = ~np.isin(np.arange(adata.n_vars), entries.col[~np.isfinite(entries.data)])
+    else:
+        complete = np.asarray(np.isfinite(values).all(axis=0))
+    if not complete.any():
+        raise InputError("Every gene has a missing value. Look for a sample that is empty.")
+    with repeated_names_allowed():
+        return adata[:, complete].copy()

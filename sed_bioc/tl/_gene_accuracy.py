@@ -1,0 +1,118 @@
+"""Accuracy of classifiers that use only some genes as the first gene of a pair."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from .._core.errors import InputError, as_count
+from .._core.expression import ExpressionLike
+from .._core.labels import Labelled, LabelsLike
+from ..sed._matches import check_matrix_size
+from ..sed._paper import PaperClassifier
+from ..sed._ranks import rank_rows
+from ..sed._scan import PairScan
+from ._cross_validate import admit_study
+from ._splits import as_stand_ins
+
+
+def single_gene_accuracy(
+    adata: ExpressionLike,
+    label: LabelsLike,
+    model: PaperClassifier,
+    *,
+    cv: str = "loo",
+    layer: str | None = None,
+    use_raw: bool = False,
+) -> pd.DataFrame:
+    """Cross-validate, for each gene, a classifier on its signs against all other genes.
+
+    This is Figure 1 of the SED paper. A gene with no pair past the filter leaves all classes
+    tied, and so calls the first.
+
+    Parameters
+    ----------
+    adata, label, layer, use_raw
+        As in `cross_validate`.
+    model
+        A `SEDNeighbors` or a `SEDNaiveBayes`.
+    cv
+        `"loo"`, or the paper's `"loo-replace"`.
+
+    Returns
+    -------
+    One row per gene, with `n_correct`, `accuracy` and `n_pairs`, the mean over the folds.
+    """
+    study = admit_study(adata, label, model, layer, use_raw)
+    scan, cutoff = _scan(study, model, cv)
+    parts = scan.each_gene(cutoff, lambda tally: _measure(scan, model, tally, study))
+    return _table(np.concatenate(list(parts)), study, study.data.gene_ids.rename("gene"))
+
+
+def accuracy_by_gene_count(
+    adata: ExpressionLike,
+    label: LabelsLike,
+    model: PaperClassifier,
+    counts: Sequence[int] | None = None,
+    *,
+    cv: str = "loo",
+    layer: str | None = None,
+    use_raw: bool = False,
+) -> pd.DataFrame:
+    """Cross-validate classifiers on the signs of the first k genes against all genes.
+
+    This is Figure 2 of the SED paper. The genes are taken in array order, unselected.
+
+    Parameters
+    ----------
+    adata, label, model, cv, layer, use_raw
+        As in `single_gene_accuracy`.
+    counts
+        The values of k. The default is 1, 2, 5, 10, 20 and so on, and all genes.
+
+    Returns
+    -------
+    One row per k, indexed by `n_genes`, with the columns of `single_gene_accuracy`.
+    """
+    study = admit_study(adata, label, model, layer, use_raw)
+    n_genes = study.data.n_genes
+    if counts is None:
+        counts = [min(digit * 10**power, n_genes) for power in range(7) for digit in (1, 2, 5)]
+    ends = sorted({as_count(count, "A gene count") for count in np.atleast_1d(counts)})
+    if not ends or ends[-1] > n_genes:
+        raise InputError(f"counts must run from 1 to the data's {n_genes:,} genes, not {ends}.")
+
+    scan, cutoff = _scan(study, model, cv)
+    tally = scan.total([cutoff], slice(0, ends[0]))
+    rows = [_measure(scan, model, tally, study)]
+    for start, end in pairwise(ends):
+        tally += scan.total([cutoff], slice(start, end))
+        rows.append(_measure(scan, model, tally, study))
+    return _table(np.concatenate(rows), study, pd.Index(ends, name="n_genes"))
+
+
+def _scan(study: Labelled, model: PaperClassifier, cv: str) -> tuple[PairScan, float]:
+    if not isinstance(model, PaperClassifier):
+        raise InputError(f"model must be a SEDNeighbors or a SEDNaiveBayes, not {model!r}.")
+    check_matrix_size(len(study.codes), len(study.codes))
+    smoothing, cutoff = model._checked_parameters()
+    stand_ins = as_stand_ins(cv, study.codes)
+    ranks = rank_rows(study.data.values)
+    return PairScan(ranks, study.codes, smoothing, [model.rule], stand_ins=stand_ins), cutoff
+
+
+def _measure(
+    scan: PairScan, model: PaperClassifier, tally: np.ndarray, study: Labelled
+) -> np.ndarray:
+    calls = scan.calls(model.rule, tally)
+    n_correct = (calls.codes == study.codes).sum(axis=1)
+    return np.column_stack([n_correct, calls.details["n_pairs"].mean(axis=1)])
+
+
+def _table(measures: np.ndarray, study: Labelled, index: pd.Index) -> pd.DataFrame:
+    n_correct, n_pairs = measures.T
+    accuracy = n_correct / len(study.codes)
+    return pd.DataFrame(
+        {"n_correct": n_correct.astype(int), "accuracy": accuracy, "n_pairs": n_pairs}, index
+    )

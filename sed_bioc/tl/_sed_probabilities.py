@@ -1,0 +1,64 @@
+"""SED probabilities of chosen genes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.errors import InputError
+from .._core.expression import ExpressionLike, as_expression
+from .._core.labels import LabelsLike, as_labelled, indicator
+from .._core.names import require_genes
+from .._core.parallel import blocks
+from ..sed._probability import Smoothing
+
+_MAX_ENTRIES = 200_000_000
+
+
+def sed_probabilities(
+    adata: ExpressionLike,
+    label: LabelsLike,
+    genes: Sequence[str] | str,
+    partners: Sequence[str] | str | None = None,
+    *,
+    clip: float = 0.125,
+    clip_above: int = 8,
+    layer: str | None = None,
+    use_raw: bool = False,
+) -> pd.DataFrame:
+    """Estimate, in each class, the probability that a gene is above a partner gene.
+
+    This is the SED paper's (m + 1) / (n + 2), where m of the class's n samples have it above.
+
+    Parameters
+    ----------
+    adata, label, layer, use_raw
+        As in `cross_validate`.
+    genes, partners
+        The first and second genes of the pairs. The partners default to all genes.
+    clip, clip_above
+        As in `SEDNeighbors`.
+
+    Returns
+    -------
+    One row per `gene` and `partner`, and one column per class.
+    """
+    smoothing = Smoothing.checked(clip, clip_above)
+    study = as_labelled(as_expression(adata, layer, use_raw=use_raw), label)
+    names, values = study.data.gene_ids, study.data.values
+    first = require_genes(genes, names, "genes")
+    second = require_genes(names if partners is None else partners, names, "partners")
+    if len(first) * len(second) * len(study.classes) > _MAX_ENTRIES:
+        raise InputError(f"That is over {_MAX_ENTRIES:,} probabilities. Choose fewer genes.")
+
+    members = indicator(study.codes).T
+    counts = np.zeros((len(first), len(study.classes), len(second)))
+    for rows in blocks(len(study.codes), 2**22 // len(names)):
+        block = values[rows].toarray() if sparse.issparse(values) else values[rows]
+        others = block[:, second]
+        for count, gene in zip(counts, first, strict=True):
+            count += members[:, rows] @ (block[:, [gene]] > others)
+    by_pair = counts.transpose(0, 2, 1).reshape(-1, len(study.classes))
+    index = pd.MultiIndex.from_product([names[first], names[second]], names=["gene", "partner"])
+    return pd.DataFrame(smoothing.probability(by_pair, members.sum(axis=1)), index, study.classes)

@@ -1,0 +1,98 @@
+"""The result of a cross-validation."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Validation:
+    """Each sample's held-out call, and the figures that follow from them.
+
+    Attributes
+    ----------
+    predictions
+        One row per call, indexed by sample, in input order: `label`, `predicted`, `correct`,
+        `fold`, and the columns of the model's `diagnose`. A sample tested in several
+        splits has a row for each. Samples without a label have none.
+    scores
+        The held-out class scores, in the same rows. None for other packages' estimators.
+    n_unlabelled
+        How many samples were left out for lack of a label.
+    """
+
+    predictions: pd.DataFrame
+    scores: pd.DataFrame | None
+    n_unlabelled: int
+
+    @property
+    def n_correct(self) -> int:
+        """The number of right calls."""
+        return int(self.predictions["correct"].sum())
+
+    @property
+    def accuracy(self) -> float:
+        """The share of right calls."""
+        return self.n_correct / len(self.predictions)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval of the accuracy. Repeats of a sample do not narrow it."""
+        n, p, z = self.predictions.index.nunique(), self.accuracy, NormalDist().inv_cdf(0.975)
+        centre = (n * p + z**2 / 2) / (n + z**2)
+        reach = z * (n * p * (1 - p) + z**2 / 4) ** 0.5 / (n + z**2)
+        return min(max(centre - reach, 0.0), p), max(min(centre + reach, 1.0), p)
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """The calls counted by true class in rows and predicted class in columns."""
+        label, predicted = self.predictions["label"].cat, self.predictions["predicted"].cat
+        classes = label.categories
+        counts = np.zeros((len(classes), len(classes)), np.int64)
+        np.add.at(counts, (label.codes, predicted.codes), 1)
+        return pd.DataFrame(counts, classes.rename("label"), classes.rename("predicted"))
+
+    @property
+    def by_class(self) -> pd.DataFrame:
+        """For each tested class, `n_calls`, `n_correct` and `recall`: the SED paper's Table 2."""
+        confusion = self.confusion
+        table = pd.DataFrame({"n_calls": confusion.sum(axis=1), "n_correct": np.diag(confusion)})
+        table["recall"] = table["n_correct"] / table["n_calls"]
+        return table[table["n_calls"] > 0]
+
+    @property
+    def recall(self) -> pd.Series:
+        """The share of each class's samples that were called right."""
+        return self.by_class["recall"]
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall, which a large class cannot dominate."""
+        return float(self.recall.mean())
+
+    @property
+    def n_pairs(self) -> tuple[int, int] | None:
+        """The fewest and the most gene pairs that a fold used, for models that count them."""
+        if "n_pairs" not in self.predictions:
+            return None
+        return int(self.predictions["n_pairs"].min()), int(self.predictions["n_pairs"].max())
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        lines = [
+            f"Accuracy           {self.accuracy:.1%} ({self.n_correct:,} of "
+            f"{len(self.predictions):,}; 95% interval {low:.1%} to {high:.1%})",
+            f"Balanced accuracy  {self.balanced_accuracy:.1%}",
+        ]
+        if self.n_pairs:
+            lines.append(
+                "Gene pairs used    " + " to ".join(f"{n:,}" for n in sorted({*self.n_pairs}))
+            )
+        if n_ties := int(self.predictions.get("tie", pd.Series()).sum()):
+            lines.append(f"Tied calls         {n_ties:,}, given to the first class in sorted order")
+        if self.n_unlabelled:
+            lines.append(f"Left out           {self.n_unlabelled:,} without a label")
+        table = self.by_class.rename_axis(None).to_string(formatters={"recall": "{:.1%}".format})
+        return "\n".join([*lines, "", table])
