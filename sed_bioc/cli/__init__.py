@@ -1,0 +1,58 @@
+"""The `sed-bioc` command. Commands import the library when they run, to keep `--help` quick."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from .. import __version__
+from .._core.errors import InputError, InputWarning
+from ._evaluate import evaluate
+from ._output import note
+
+app = App(
+    name="sed-bioc",
+    help="Diagnose disease from gene expression. For research use only.",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+)
+for position, command in enumerate([evaluate]):
+    app.command(command, sort_key=position)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. Return 0, or 1 for input that cannot be used, or 2 for a wrong option."""
+    try:
+        command, bound, _ = app.parse_args(arguments, print_error=True, exit_on_error=False)
+    except CycloptsError:
+        return 2
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", InputWarning)
+            warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+            status = command(*bound.args, **bound.kwargs)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        note(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        return 1
+    except (InputError, MemoryError) as error:
+        note(f"Error: {error}")
+        return 1
+    return status or 0
+
+
+def main() -> None:
+    """Run the command line as a process."""
+    try:
+        status = run()
+    except KeyboardInterrupt:
+        note("\nStopped.")
+        status = 130
+    except BrokenPipeError:
+        status = 141
+    # All output is complete. Waiting for worker threads and unloading libraries only costs time.
+    os._exit(status)

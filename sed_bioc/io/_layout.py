@@ -1,0 +1,153 @@
+"""Find the header and the kinds of column in a table that a person has saved."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from .._core.errors import InputError, listing
+from ._grid import Layout
+from ._numbers import is_number, is_text
+from ._text import Options, trimmed
+
+_ID = re.compile(
+    r"(?i)#?\s*(|id|id_ref|name|(gene|probe|probe.?set|feature|target|sample)s?[ _.]?(id|name)?)"
+)
+_NO_ID = re.compile(r"(?i)code.?class|description")
+_ANNOTATION = re.compile(
+    r"(?i:description|(gene.?)?(symbol|title|name|id)|entrez.*|accession|chr|chromosome|strand"
+    r"|start|end|(gene.?)?length|g?weight|label|class|group|diagnosis|outcome|status|response"
+    r"|condition|(sub)?type|stage|grade|batch|fold"
+    r"|(patient|subject|sample)[ _.]?(id)?|age|sex|gender)"
+)
+"""Names of columns and rows that hold no expression values, even if they hold numbers."""
+
+
+@dataclass(frozen=True)
+class TableHead:
+    """A table's layout, its annotation rows, and how many lines come before the values."""
+
+    layout: Layout
+    annotation_rows: list[list[str]]
+    n_lines: int
+
+
+def inspect_head(lines: list[str], options: Options) -> TableHead:
+    """Work out the layout from the first lines, none of which is blank."""
+    if not lines:
+        raise InputError("The file is empty.")
+    separator = _separator(lines)
+    reader = csv.reader(lines, delimiter=separator)
+    rows, ends = zip(*((trimmed(row), reader.line_num) for row in reader), strict=True)
+    at, header = _find_header(list(rows))
+    body = [row + [""] * (len(header) - len(row)) for row in rows[at + 1 :]]
+
+    n_notes = 0
+    while n_notes < len(body) - 1 and _is_annotation_row(
+        body[n_notes], body[n_notes + 1 :], options
+    ):
+        n_notes += 1
+    text, numbers = _sort_columns(header, body[n_notes:], options)
+    _refuse_data_as_header([header[k] for k in numbers])
+    return TableHead(Layout(separator, header, text, numbers), body[:n_notes], ends[at + n_notes])
+
+
+def _separator(lines: list[str]) -> str:
+    """Pick the separator that yields the most numbers. Spaces come last: names hold them too."""
+
+    def n_numbers(separator: str) -> int:
+        rows = (next(csv.reader([line[:2000]], delimiter=separator)) for line in lines[-20:])
+        return sum(is_number(cell.strip()) for row in rows for cell in row[1:])
+
+    counts = {separator: n_numbers(separator) for separator in "\t;,"}
+    if counts["\t"] or counts[";"]:  # Commas beside them are decimal marks or prose.
+        counts[","] *= not all("\t" in line or ";" in line for line in lines[-20:])
+    best = max(counts, key=counts.__getitem__)
+    if counts[best]:
+        return best
+    if n_numbers(" ") and not any(mark in lines[-1] for mark in "\t;,"):
+        return " "
+    raise InputError("Found no table of numbers with commas, tabs or semicolons between them.")
+
+
+def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
+    """Return the first row that is as wide as the data. Anything above it is a title."""
+    widths = Counter(len(row) for row in rows if any(map(is_number, row[1:][:50])))
+    if not widths:
+        raise InputError("Found no row of numbers.")
+    width = max(widths, key=lambda width: (widths[width], width))
+    for at, row in enumerate(rows[:-1]):
+        below = rows[at + 1]
+        # In a narrow table a title can be wide enough, but then the header comes next.
+        header_follows = len(below) >= width and _ID.fullmatch(below[0]) and all(below[-1:])
+        if header_follows and not (row and _ID.fullmatch(row[0])) and below[0]:
+            continue
+        if len(row) >= width and sum(map(bool, row)) * 2 >= len(row) - 2:
+            return at, row
+        if len(row) == width - 1 and all(row) and (width > 3 or not all(map(is_text, below[1:]))):
+            if _ID.fullmatch(row[0]):
+                raise InputError(f"The header has {len(row):,} names for {width:,} columns.")
+            return at, ["", *row]  # R writes no name above the row names.
+    raise InputError(f"Found no header row that names all {width:,} columns.")
+
+
+def _is_annotation_row(row: list[str], below: list[list[str]], options: Options) -> bool:
+    """Whether a row describes the columns, as a row of classes does."""
+    if row[0] and (row[0] == options.label_column or _ANNOTATION.fullmatch(row[0])):
+        return True
+    numeric = [k for k, cell in enumerate(below[-1][: len(row)]) if k and is_number(cell)][:200]
+    cells = [row[k] for k in numeric]
+    if not row[0] and len(cells) > 1 and all(cell.isdecimal() for cell in cells):
+        return not any(row[: numeric[0]]) and len(set(cells)) < len(cells)  # Class numbers.
+    return any(map(is_text, cells)) and not any(map(is_number, cells)) and len(cells) > 1
+
+
+def _sort_columns(
+    header: list[str], body: list[list[str]], options: Options
+) -> tuple[list[int], list[int]]:
+    """Return the text columns, the ids first, and the columns of values."""
+    columns = list(zip(*body, strict=False))
+    used = [k for k, name in enumerate(header) if name or any(columns[k])]
+    text = used[:1]
+    numbers: list[int] = []
+    for k in used[1:]:
+        name, cells = header[k], columns[k]
+        named = name in (options.id_column, options.label_column) or _ANNOTATION.fullmatch(name)
+        if named:
+            text.append(k)
+        elif any(map(is_number, cells)):
+            # Among the values, one number makes a column of numbers, so that typos are errors.
+            mostly_text = not numbers and sum(map(is_text, cells)) > sum(map(is_number, cells))
+            (text if mostly_text else numbers).append(k)
+        else:
+            (text if any(map(is_text, cells)) else numbers).append(k)
+
+    if options.id_column is not None:
+        if options.id_column not in header:
+            raise InputError(f"There is no column {options.id_column!r}: {listing(header, 10)}.")
+        ids = header.index(options.id_column)
+    else:
+        leading = [k for k in text if not numbers or k < numbers[0]]
+        usable = (k for k in leading if not _counts_rows(header[k], columns[k]))
+        ids = next((k for k in usable if not _NO_ID.fullmatch(header[k])), text[0])
+        if header[ids] == options.label_column or _holds_values(header[ids], columns[ids]):
+            raise InputError(f"The first column, {header[ids]!r}, must hold ids. Add one in front.")
+    return [ids, *(k for k in text if k != ids)], numbers
+
+
+def _counts_rows(name: str, cells: tuple[str, ...]) -> bool:
+    """Whether a column is the row number that R and pandas write."""
+    counts = (tuple(map(str, range(start, start + len(cells)))) for start in (0, 1))
+    return name in ("", "X", "Unnamed: 0") and cells in counts
+
+
+def _holds_values(name: str, cells: tuple[str, ...]) -> bool:
+    fractions = sum(is_number(cell) and not cell.isdecimal() for cell in cells)
+    return not _ID.fullmatch(name) and fractions * 2 > len(cells)
+
+
+def _refuse_data_as_header(names: list[str]) -> None:
+    if names and all(map(is_number, names)):
+        whole = all(name.isdecimal() for name in names)
+        if not whole or len(set(names)) < len(names):
+            raise InputError(f"The first row holds values ({listing(names, 3)}). Add a header row.")

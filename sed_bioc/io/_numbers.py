@@ -1,0 +1,60 @@
+"""How the numbers in a text file are spelled."""
+
+import re
+from collections.abc import Iterable
+
+from .._core.errors import InputError
+from ._text import MISSING
+
+MISSING_NUMBERS = [*MISSING, "None", "na", "Undetermined", "n.d.", "ND", "?"]
+
+_NUMBER = re.compile(r"[-+]?(?:[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?|[iI]nf)")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d?\d?(?:[{mark}]\d{{3}})+") for mark in ".,"}
+_OTHER = {".": ",", ",": "."}
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number under some convention."""
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_text(cell: str) -> bool:
+    """Whether a cell is neither a number nor missing."""
+    return not is_number(cell) and cell not in MISSING_NUMBERS
+
+
+def number_marks(
+    cells: Iterable[str], separator: str, decimal: str | None
+) -> tuple[str, str | None]:
+    """Return the decimal mark and the thousands mark, if any, of a sample of cells."""
+    numbers = [cell for cell in cells if is_number(cell)]
+    marked = {mark: [cell for cell in numbers if mark in cell] for mark in ".,"}
+    decimal = decimal or _decimal_mark(marked, len(numbers), separator)
+    other = _OTHER[decimal]
+    grouped = [_GROUPED[other].fullmatch(cell.partition(decimal)[0]) for cell in marked[other]]
+    return decimal, other if grouped and all(grouped) else None
+
+
+def _decimal_mark(marked: dict[str, list[str]], n_numbers: int, separator: str) -> str:
+    usual = "," if separator == ";" else "."
+    # A mark that cannot be grouping thousands is the decimal mark.
+    proof = {
+        mark: sum(
+            cell.count(mark) == 1
+            and cell.rfind(mark) > cell.rfind(_OTHER[mark])
+            and not _GROUPED[mark].fullmatch(cell)
+            for cell in cells
+        )
+        for mark, cells in marked.items()
+    }
+    if any(proof.values()):
+        return max(proof, key=proof.__getitem__)
+    unusual = marked[_OTHER[usual]]
+    if not unusual or any(cell.count(_OTHER[usual]) > 1 for cell in unusual):
+        return usual
+    if len(unusual) == n_numbers >= 100:  # No study has all of its values above a thousand.
+        return _OTHER[usual]
+    raise InputError(
+        f"{unusual[0]!r} could be a decimal or a number of thousands. Say which mark is the "
+        "decimal one, with decimal= (--decimal)."
+    )

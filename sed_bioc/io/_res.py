@@ -1,0 +1,32 @@
+"""GenePattern RES, in which a detection call follows each value."""
+
+from pathlib import Path
+
+from anndata import AnnData
+
+from .._core.errors import InputError
+from ._assemble import annotations, assemble, check_count
+from ._grid import Layout, read_grid
+from ._text import Options, open_text, split_line
+
+
+def read_res(path: Path, options: Options) -> AnnData:
+    """Read the values and the descriptions. The detection calls are left out."""
+    with open_text(path, options) as file:
+        rows = filter(None, map(split_line, file))
+        header, second = next(rows, []), next(rows, [])
+        has_descriptions = not "".join(second).isdecimal()
+        count = next(rows, []) if has_descriptions else second
+        if len(header) < 3 or len(count) != 1 or any(header[3::2]):
+            raise InputError(
+                "A RES file starts with the sample names, two columns apart, then their "
+                "descriptions, then the number of genes."
+            )
+        layout = Layout("\t", [*header, ""], [1, 0], range(2, len(header), 2))
+        grid = read_grid(file, layout, options.decimal)
+
+    check_count(len(grid.text), count[0], "genes")
+    samples, descriptions = header[2::2], [cell for cell in second if cell]
+    described = has_descriptions and len(descriptions) == len(samples)
+    obs = annotations(samples, [("description", descriptions)] if described else [])
+    return assemble(grid.values, obs, annotations(grid.text[1], [("Description", grid.text[0])]))

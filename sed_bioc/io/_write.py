@@ -1,0 +1,64 @@
+"""Write results whole or not at all."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import pandas as pd
+from anndata import AnnData
+
+_FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.]*$)")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if all goes well."""
+    path = path.expanduser().resolve()
+    draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+    try:
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    except OSError as error:
+        if error.filename is not None and Path(error.filename) == draft:
+            error.filename = str(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_table(table: pd.DataFrame, target: Path | TextIO, separator: str) -> None:
+    """Write a table in which no text can run as a spreadsheet's formula."""
+    safe = table.rename(index=_as_text, columns=_as_text)
+    for position, kind in enumerate(safe.dtypes):
+        if not pd.api.types.is_numeric_dtype(kind):
+            safe.isetitem(position, safe.iloc[:, position].astype(object).map(_as_text))
+    safe.to_csv(target, sep=separator, index=any(table.index.names), lineterminator="\n")
+
+
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def write_result(table: pd.DataFrame, path: Path, adata: AnnData | None = None) -> None:
+    """Write CSV, TSV or h5ad. In h5ad the table is `obs`, beside the values of `adata` if given."""
+    suffix = path.suffix.lower()
+    with replacing(path) as draft:
+        if suffix != ".h5ad":
+            write_table(table, draft, "," if suffix == ".csv" else "\t")
+        elif adata is None:
+            obs = table.reset_index(drop=not any(table.index.names))
+            AnnData(obs=obs.rename(index=str)).write_h5ad(draft)
+        else:
+            others = adata.obs.drop(columns=table.columns, errors="ignore")
+            adata.obs = others.join(table.rename_axis(None))
+            for name in adata.obs.columns[adata.obs.dtypes == "object"]:
+                adata.obs[name] = adata.obs[name].astype("category")  # h5ad has no other gaps.
+            adata.write_h5ad(draft)
