@@ -10,3 +10,5 @@ from .sed._paper import SEDNaiveBayes as SEDNaiveBayes
 from .sed._paper import SEDNeighbors as SEDNeighbors
 
 __version__: str
+from .io._model_file import load as load
+from .panel._classifier import PanelClassifier as PanelClassifier

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,11 @@ def require_r(*packages):
         require(_has_r_package(name), f"R with the package {name}")
 
 
+def require_bridge(*packages):
+    require(find_spec("rpy2"), "rpy2: pip install '.[r]'")
+    require_r(*packages)
+
+
 def rscript(*arguments, cwd=None):
     done = subprocess.run(
         ["Rscript", *map(str, arguments)], cwd=cwd, capture_output=True, text=True
@@ -54,6 +60,15 @@ def _load(name):
 def real_study(name):
     """A public study, read by pandas and not by the code under test."""
     return _load(name).copy()
+
+
+def panel_study(name, positive, keep=None):
+    """A public study on the log2 scale, with one class against the others."""
+    adata = real_study(name)
+    adata = adata[adata.obs.eval(keep)].copy() if keep else adata
+    adata.X = np.log2(np.maximum(adata.X, 10)) if adata.X.max() > 50 else adata.X
+    adata.obs["label"] = np.where(adata.obs["label"] == positive, positive, "other")
+    return adata
 
 
 def make_study(sizes=(8, 8, 8), n_genes=60, effect=3.0, seed=0, classes=("a", "b", "c")):

@@ -1,6 +1,7 @@
 """The scikit-learn protocol, which all classifiers of this package share."""
 
 from abc import ABC, abstractmethod
+from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ from .parallel import track
 class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
     """A classifier that takes AnnData and matches genes by name.
 
-    Subclasses see only checked arrays: they write `_fit`, `_locate` and `_call`.
+    Subclasses see only checked arrays: they write the abstract methods.
     """
 
     layer: str | None
@@ -37,6 +38,14 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
     @abstractmethod
     def _call(self, values: Any) -> Calls:
         """Score samples whose columns are those of `_locate`."""
+
+    @abstractmethod
+    def _state(self) -> dict[str, Any]:
+        """Return what `_fit` learned, for a model file. The keys are part of its format."""
+
+    @abstractmethod
+    def _restore(self, state: dict[str, Any]) -> None:
+        """Take `_state` back, and raise `ValueError` if its parts do not fit together."""
 
     def fit(
         self, X: ExpressionLike, y: LabelsLike, *, layer: str | None = None, use_raw: bool = False
@@ -99,6 +108,13 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
         correct = self.predict(data)[known] == classes[codes[known]]
         return float(np.average(correct, weights=weights))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fitted model to a file that `sb.load` reads. It holds no code or pickle."""
+        from ..io._model_file import save
+
+        check_is_fitted(self, "classes_")
+        save(self, path)
 
     def _admit_training(
         self, X: ExpressionLike, y: LabelsLike, layer: str | None, use_raw: bool

@@ -74,6 +74,8 @@ def as_names(names: Iterable[object] | None) -> pd.Index:
     """Return distinct names. A lone string is one name, which is how R sends a vector of one."""
     if names is None:
         names = []
+    if isinstance(names, pd.DataFrame):  # As `tl.reference_genes` returns it.
+        names = names.index
     return pd.Index([names] if isinstance(names, str) else list(names)).unique()
 
 

@@ -1,1 +1,2 @@
 from ._chiaretti import chiaretti_leukemia as chiaretti_leukemia
+from ._simulate import simulate as simulate

@@ -1,7 +1,6 @@
 """Read any supported file, and attach its labels."""
 
 import codecs
-import errno
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +19,7 @@ from ._res import read_res
 from ._sample_sheet import SampleSheet
 from ._series_matrix import is_series_matrix, read_series_matrix
 from ._table import WORKBOOKS, read_table
-from ._text import Options, PathOrText, format_suffix, reading
+from ._text import Options, PathOrText, existing, format_suffix, reading
 
 _READERS: dict[str, Callable[[Path, Options], AnnData]] = {
     ".arff": read_arff,
@@ -87,14 +86,6 @@ def read(
         _attach_labels(adata, given, label_column)
     warn_of_dates(adata.var_names)
     return adata
-
-
-def existing(path: PathOrText) -> Path:
-    """Return the path of a file or folder that is there."""
-    path = Path(path).expanduser()
-    if not path.exists():
-        raise FileNotFoundError(errno.ENOENT, "No such file or folder", str(path))
-    return path
 
 
 def _names_a_file(labels: str) -> bool:

@@ -2,6 +2,7 @@
 
 import bz2
 import csv
+import errno
 import gzip
 import lzma
 import zlib
@@ -32,6 +33,14 @@ class Options:
     decimal: str | None = None
     sheet: str | None = None
     encoding: str = "utf-8-sig"
+
+
+def existing(path: PathOrText) -> Path:
+    """Return the path of a file or folder that is there."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(errno.ENOENT, "No such file or folder", str(path))
+    return path
 
 
 def format_suffix(path: Path) -> str:

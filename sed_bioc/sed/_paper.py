@@ -14,7 +14,7 @@ from ._base import SignClassifier
 from ._filter import TOLERANCE
 from ._matches import check_matrix_size, count_matches
 from ._probability import Smoothing
-from ._ranks import rank_rows
+from ._ranks import checked_ranks, rank_rows
 from ._scan import PairScan, Rule, best_per_class
 
 _TALLY_ENTRIES = 2**23
@@ -50,6 +50,15 @@ class PaperClassifier(SignClassifier):
         self._checked_parameters()
         self.ranks_ = rank_rows(training.data.values)
         self.codes_ = training.codes
+
+    def _state(self) -> dict[str, Any]:
+        return {"ranks": self.ranks_, "codes": self.codes_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.ranks_, self.codes_ = checked_ranks(state["ranks"]), state["codes"].astype(np.intp)
+        has_each_class = np.array_equal(np.unique(self.codes_), np.arange(len(self.classes_)))
+        if self.ranks_.shape != (len(self.codes_), self.n_features_in_) or not has_each_class:
+            raise ValueError("its ranks do not fit its genes and classes")
 
     def _model_columns(self) -> np.ndarray:
         return np.arange(self.n_features_in_)

@@ -29,6 +29,20 @@ def rank_rows(values: Any) -> np.ndarray:
     return ranks
 
 
+def checked_ranks(ranks: Any) -> Any:
+    """Return ranks from a file, if the kernels can trust them as indices."""
+    ascending = np.sort(ranks, axis=1)
+    place = np.arange(ranks.shape[1])
+    tied_or_in_place = (ascending[:, 1:] == ascending[:, :-1]) | (ascending[:, 1:] == place[1:])
+    if (
+        ranks.dtype != rank_type(ranks.shape[1])
+        or ascending[:, 0].any()
+        or not tied_or_in_place.all()
+    ):
+        raise ValueError("its ranks are no ranks")
+    return np.ascontiguousarray(ranks)
+
+
 @kernel
 def _assign_ranks(order: np.ndarray, rises: np.ndarray, ranks: np.ndarray) -> None:
     for sample in range(len(order)):

@@ -1,8 +1,16 @@
 from ._accuracy_by_cutoff import accuracy_by_cutoff as accuracy_by_cutoff
+from ._choose_panel_size import PanelSize as PanelSize
+from ._choose_panel_size import choose_panel_size as choose_panel_size
 from ._classify import classify as classify
+from ._compare_normalizations import compare_normalizations as compare_normalizations
 from ._cross_validate import cross_validate as cross_validate
 from ._gene_accuracy import accuracy_by_gene_count as accuracy_by_gene_count
 from ._gene_accuracy import single_gene_accuracy as single_gene_accuracy
 from ._match_scores import match_scores as match_scores
+from ._normalization_effect import normalization_effect as normalization_effect
+from ._paired_tests import paired_tests as paired_tests
+from ._recover_effects import recover_effects as recover_effects
+from ._recover_effects import simulation_errors as simulation_errors
+from ._reference_genes import reference_genes as reference_genes
 from ._sed_probabilities import sed_probabilities as sed_probabilities
 from ._validation import Validation as Validation

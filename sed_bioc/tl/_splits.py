@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold
 
-from .._core.errors import InputError, as_choice, as_count
+from .._core.errors import InputError, as_choice, as_count, listing
 from .._core.folds import Seed, Split, as_generator, deal_folds, hold_out_each, stand_ins
 from .._core.labels import Labelled
 
@@ -24,7 +24,7 @@ def make_splits(cv: Any, study: Labelled, groups: np.ndarray | None, rng: Seed) 
     if isinstance(cv, str):
         return _leave_one_out(cv, study.codes, groups)
     if isinstance(cv, Real):
-        return hold_out_each(_folds(as_count(cv, "cv", 2), study.codes, groups, rng))
+        return hold_out_each(assign_folds(as_count(cv, "cv", 2), study.codes, groups, rng))
     if isinstance(cv, PredefinedSplit):
         if len(cv.test_fold) != study.source.n_samples:
             raise InputError(f"cv assigns {len(cv.test_fold):,} samples, not one per sample.")
@@ -57,7 +57,10 @@ def _leave_one_out(cv: str, codes: np.ndarray, groups: np.ndarray | None) -> lis
     ]
 
 
-def _folds(n_folds: int, codes: np.ndarray, groups: np.ndarray | None, rng: Seed) -> np.ndarray:
+def assign_folds(
+    n_folds: int, codes: np.ndarray, groups: np.ndarray | None, rng: Seed
+) -> np.ndarray:
+    """Return each sample's fold: shuffled, stratified, and with each group in one piece."""
     n_units = len(codes if groups is None else np.unique(groups))
     if n_folds > n_units:
         unit = "samples" if groups is None else "groups"
@@ -98,3 +101,13 @@ def _check(splits: list[Split], groups: np.ndarray | None) -> None:
                 "cv puts samples of one group on both sides of a split. Give a fold count, "
                 "or a splitter that knows groups, such as StratifiedGroupKFold."
             )
+
+
+def require_class_size(study: Labelled, least: int, purpose: str) -> None:
+    """Refuse a study in which a class has fewer than `least` samples."""
+    small = study.classes[np.bincount(study.codes) < least]
+    if len(small):
+        raise InputError(
+            f"A class needs at least {least} samples {purpose}. Too small: {listing(small)}. "
+            "Leave those samples out, or merge their classes."
+        )

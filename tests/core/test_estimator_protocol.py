@@ -8,7 +8,12 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import sed_bioc as sb
 
-ESTIMATORS = [sb.SEDNeighbors(), sb.SEDNaiveBayes(), sb.SEDNeighbors(1e-4)]
+ESTIMATORS = [
+    sb.SEDNeighbors(),
+    sb.SEDNaiveBayes(),
+    sb.SEDNeighbors(1e-4),
+    sb.PanelClassifier(1, 1),
+]
 CHECKS = [
     pytest.param(estimator, check, id=f"{estimator}-{check.func.__name__}")
     for model in ESTIMATORS

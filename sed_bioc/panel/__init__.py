@@ -1,0 +1,1 @@
+"""Diagnostic panels: a signature, the genes that normalize it, and a frozen rule."""

@@ -1,0 +1,208 @@
+"""The panel estimator."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.calls import Calls
+from .._core.classifier import ExpressionClassifier
+from .._core.errors import InputError, as_choice, listing
+from .._core.expression import Expression, ExpressionLike
+from .._core.folds import Seed, as_generator
+from .._core.labels import Labelled, LabelsLike, as_labelled
+from .._core.names import require_genes
+from ._design import Design, GeneLists, checked_size
+from ._quantiles import SortedSamples
+from ._rule import Rule, chain_scores, fit_chain
+from ._scale import log_values
+from ._study import PanelStudy
+from ._svm import ENGINES
+
+
+class PanelClassifier(ExpressionClassifier):
+    """Design a panel of a few genes, with a frozen rule that diagnoses one sample from them.
+
+    This follows Jaeger and Spang (BMC Bioinformatics 7:388). Genes are chosen on the
+    quantile-normalized training arrays. The rule sees only the panel, normalized by itself,
+    so adding a constant to a sample changes nothing. More than two classes get a chain of
+    steps, each class against those after it, and each step has genes of its own.
+
+    Parameters
+    ----------
+    n_signature, n_reference
+        The numbers of genes that diagnose and that normalize, in each step.
+    method
+        `"zero_sum"` uses all `n_signature + n_reference` genes in a discriminant whose
+        weights sum to zero. The others give the signature to a linear SVM and differ in the
+        reference genes: `"variance"`, `"cv"`, `"difference"`, `"balanced"`, `"random"`,
+        `"housekeeping"`, `"genorm"`, `"normfinder"`, or `"standard"` for none.
+    engine
+        The SVM: `"libsvm"`, or `"e1071"` in R. Only `fit` uses it, and `"zero_sum"` has no SVM.
+    include, exclude
+        Genes to force into the signature, and genes to keep off the panel.
+    housekeeping
+        The reference genes of `method="housekeeping"`, if not Affymetrix's controls.
+    skip_stuck
+        Whether genes at a detection floor or ceiling are barred from being reference genes.
+    log2_floor
+        Without it, values must be log2. With it they must be linear, in `fit` and `predict`,
+        and the model takes `log2(max(x, log2_floor))` itself.
+    random_state
+        The seed of `method="random"`.
+    layer
+        The AnnData layer to read when a call names none.
+
+    Attributes
+    ----------
+    genes_
+        The genes to measure.
+    panel_
+        The table for the lab. Each gene has the class that its step `detects`, its `role`,
+        its `direction` and `log2_fold_change` in that class, its mean log2 `level`, and the
+        `weight` of its log2 value in the step's score.
+    n_set_aside_
+        The most genes that a step barred for being stuck.
+    """
+
+    def __init__(
+        self,
+        n_signature: int = 5,
+        n_reference: int = 5,
+        method: str = "zero_sum",
+        engine: str = "libsvm",
+        *,
+        include: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
+        housekeeping: Sequence[str] | None = None,
+        skip_stuck: bool = True,
+        log2_floor: float | None = None,
+        random_state: Seed = 0,
+        layer: str | None = None,
+    ) -> None:
+        self.n_signature = n_signature
+        self.n_reference = n_reference
+        self.method = method
+        self.engine = engine
+        self.include = include
+        self.exclude = exclude
+        self.housekeeping = housekeeping
+        self.skip_stuck = skip_stuck
+        self.log2_floor = log2_floor
+        self.random_state = random_state
+        self.layer = layer
+
+    def refit(
+        self, X: ExpressionLike, y: LabelsLike, *, layer: str | None = None, use_raw: bool = False
+    ) -> Self:
+        """Keep the genes, and learn the rule anew from samples measured on the panel's platform.
+
+        The arguments are those of `fit`. Only the panel's genes are needed, and every class.
+        """
+        data = self._admit(X, layer, use_raw)
+        training = as_labelled(data.take_genes(self._locate(data)[1]), y)
+        if training.classes.tolist() != self.classes_.tolist():
+            raise InputError(
+                f"The panel's classes are {listing(self.classes_, 20)}, and these samples "
+                f"have {listing(training.classes, 20)}."
+            )
+        designs = [replace(rule.design, noise=None) for rule in self.rules_]
+        self._fit_rules(self._log_values(training.data), training.codes, designs)
+        self.n_unlabelled_ = training.n_unlabelled
+        return self
+
+    @property
+    def genes_(self) -> np.ndarray:
+        """The panel's genes, or its column numbers if the training data had no names."""
+        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
+        return np.asarray(names[self.columns_])
+
+    @property
+    def panel_(self) -> pd.DataFrame:
+        """One row per gene and step."""
+        steps = []
+        for code, (rule, change) in enumerate(zip(self.rules_, self.changes_, strict=True)):
+            genes = rule.design.genes
+            columns = {
+                "detects": self.classes_[code],
+                "role": np.where(np.isin(genes, rule.design.signature), "signature", "reference"),
+                "direction": np.where(change[genes] > 0, "up", "down"),
+                "log2_fold_change": change[genes],
+                "level": self.levels_[genes],
+                "weight": rule.gene_weights(),
+            }
+            steps.append(pd.DataFrame(columns, pd.Index(self.genes_[genes], name="gene")))
+        return pd.concat(steps)
+
+    def _log_values(self, data: Expression) -> np.ndarray:
+        return log_values(data.dense(), self.log2_floor, whole_study=True)
+
+    def _prepare(self, training: Labelled) -> PanelStudy:
+        lists = self.include, self.exclude, self.housekeeping, self.skip_stuck
+        return PanelStudy(
+            SortedSamples.of(self._log_values(training.data)),
+            training.codes,
+            GeneLists.locate(training.data.gene_ids, *lists),
+            as_choice(self.engine, "engine", ENGINES),
+        )
+
+    def _fit(self, training: Labelled) -> None:
+        recipe = self.method, checked_size(self.method, self.n_signature, self.n_reference)
+        study, rows = self._prepare(training), np.arange(len(training.codes))
+        (panel,) = study.design(rows, [recipe], as_generator(self.random_state))
+        self.columns_ = panel.columns
+        self.n_set_aside_ = max(step.n_set_aside for step in panel.designs)
+        self._fit_rules(study.cut(panel, rows), training.codes, panel.designs)
+
+    def _fit_rules(self, values: np.ndarray, codes: np.ndarray, designs: list[Design]) -> None:
+        self.rules_ = fit_chain(values, codes, designs, self.engine)
+        self.levels_ = values.mean(axis=0)
+        self.changes_ = np.array(
+            [
+                values[codes == code].mean(axis=0) - values[codes > code].mean(axis=0)
+                for code in range(len(designs))
+            ]
+        )
+
+    def _state(self) -> dict[str, Any]:
+        state = {"columns": self.columns_, "levels": self.levels_, "changes": self.changes_}
+        steps = [
+            {
+                "method": rule.design.method,
+                "signature": rule.design.signature,
+                "reference": rule.design.reference,
+                "coefficients": rule.coefficients,
+                "target": rule.target,
+            }
+            for rule in self.rules_
+        ]
+        return state | {"steps": steps, "n_set_aside": self.n_set_aside_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.columns_, self.levels_ = state["columns"], state["levels"]
+        self.changes_, self.n_set_aside_ = state["changes"], state["n_set_aside"]
+        self.rules_ = [
+            Rule(
+                Design(s["method"], s["signature"], s["reference"]), s["coefficients"], s["target"]
+            )
+            for s in state["steps"]
+        ]
+        if len(self.rules_) != len(self.classes_) - 1 or self.panel_.empty:
+            raise ValueError("its steps do not fit its classes")
+
+    def _locate(self, data: Expression) -> tuple[Self, np.ndarray]:
+        if data.genes is None and data.n_genes == len(self.columns_) != self.n_features_in_:
+            return self, np.arange(data.n_genes)
+        if self._by_name(data):
+            return self, require_genes(self.genes_, data.genes, "panel genes")
+        return self, self.columns_
+
+    def _call(self, values: Any) -> Calls:
+        values = np.asarray(values.toarray() if sparse.issparse(values) else values, float)
+        if self.log2_floor is not None and self.levels_.max() > 7 and values.max() < 20:
+            raise InputError("This panel takes linear values, and these look like logarithms.")
+        values = log_values(values, self.log2_floor, whole_study=False)
+        return Calls(chain_scores([rule.decide(values) for rule in self.rules_]))

@@ -1,0 +1,49 @@
+"""Linear SVMs with the defaults of R's e1071, from either engine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.svm import _libsvm
+
+ENGINES = ("libsvm", "e1071")
+
+Problem = tuple[np.ndarray, np.ndarray]
+"""Samples × features, and which samples are of the positive class."""
+
+
+def linear_svms(problems: Sequence[Problem], engine: str) -> list[np.ndarray]:
+    """Return each problem's weights, followed by its intercept, in the features' own units."""
+    two_sided = [problem for problem in problems if problem[1].any() and not problem[1].all()]
+    if engine == "e1071" and two_sided:
+        from r_bridge import e1071
+
+        fitted = iter(e1071.linear_svms(two_sided))
+    else:
+        fitted = (_libsvm_fit(*problem) for problem in two_sided)
+    return [
+        next(fitted)
+        if y.any() and not y.all()
+        else np.append(np.zeros(x.shape[1]), 1 if y.any() else -1)
+        for x, y in problems
+    ]
+
+
+def decide(features: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """Return the decision values. BLAS would round a sample differently alone and in a batch."""
+    products = np.multiply(features, coefficients[:-1], order="C")
+    return np.asarray(products.sum(axis=1) + coefficients[-1])
+
+
+def _libsvm_fit(features: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    centre, spread = np.zeros(features.shape[1]), 1.0
+    if (features != features[0]).any(axis=0).all():  # One constant column stops e1071's scaling.
+        centre = features.mean(axis=0)
+        spread = np.sqrt(np.square(features - centre).sum(axis=0) / (len(features) - 1))
+    scaled = np.ascontiguousarray((features - centre) / spread)
+    # `SVC` spends five times as long on checks as on these small fits. With the first row's
+    # class first, as in e1071, the solver takes the same steps under both engines.
+    _libsvm.set_verbosity_wrap(0)
+    fit = _libsvm.fit(scaled, (positive != positive[0]).astype(float), kernel="linear")
+    _, vectors, _, dual, intercept, *_ = fit
+    weights = dual[0] @ vectors / spread
+    return np.append(weights, intercept[0] - weights @ centre) * (1 if positive[0] else -1)

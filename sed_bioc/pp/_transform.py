@@ -1,0 +1,26 @@
+"""What the functions that replace an AnnData's values share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+from .._core.expression import Expression, pick_matrix
+
+Step = Callable[[Expression], tuple[np.ndarray, dict[str, Any]]]
+
+
+def transform(
+    adata: AnnData, name: str, step: Step, layer: str | None, key_added: str | None, copy: bool
+) -> AnnData | None:
+    """Store the new values, and the parameters in `uns[name]`. On an error nothing changes."""
+    values, params = step(Expression(pick_matrix(adata, layer), adata.var_names, adata.obs_names))
+    adata = adata.copy() if copy else adata
+    # Writing to `uns` first detaches a view, whose `X` would write through to its parent.
+    adata.uns[name] = {"params": params | {"layer": key_added or layer or ""}}
+    if (key_added or layer) is None:
+        adata.X = values
+    else:
+        adata.layers[key_added or layer] = values
+    return adata if copy else None

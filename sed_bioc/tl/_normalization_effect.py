@@ -1,0 +1,59 @@
+"""The global signal normalization effect."""
+
+import numpy as np
+import pandas as pd
+
+from .._core.errors import InputError, as_count, listing
+from .._core.expression import ExpressionLike
+from .._core.labels import LabelsLike
+from ..panel._quantiles import quantile_normalized
+from ..panel._scale import log_values
+from ._cross_validate import admit_study
+
+
+def normalization_effect(
+    adata: ExpressionLike,
+    label: LabelsLike,
+    up_in: object,
+    n_genes: int = 10,
+    *,
+    layer: str | None = None,
+    use_raw: bool = False,
+) -> pd.DataFrame:
+    """Show what a signature loses when it is quantile-normalized by itself.
+
+    This is Figure 1 of Jaeger and Spang (BMC Bioinformatics 7:388).
+
+    Parameters
+    ----------
+    adata, label, layer, use_raw
+        As in `cross_validate`, with log2 values.
+    up_in, n_genes
+        The signature is the `n_genes` genes that are most raised in the class `up_in`.
+
+    Returns
+    -------
+    One row per gene, with its log2 fold change when normalized with the `whole_array` and as
+    a `panel_alone`, and in each case its mean correlation with the other genes.
+    """
+    study = admit_study(adata, label, None, layer, use_raw)
+    if up_in not in study.classes.tolist():
+        raise InputError(f"up_in must be one of {listing(study.classes, 20)}, not {up_in!r}.")
+    if as_count(n_genes, "n_genes", 2) > study.data.n_genes:
+        raise InputError(f"{n_genes} genes are asked for, and the data has {study.data.n_genes:,}.")
+    raised = study.codes == study.classes.tolist().index(up_in)
+    values = log_values(study.data.dense(), None, whole_study=True)
+    whole = quantile_normalized(values)
+    genes = np.argsort(-fold_changes(whole, raised), kind="stable")[: int(n_genes)]
+
+    views = {"whole_array": whole[:, genes], "panel_alone": quantile_normalized(values[:, genes])}
+    columns = {name: fold_changes(view, raised) for name, view in views.items()}
+    for name, view in views.items():
+        correlations = pd.DataFrame(view).corr().mask(np.eye(len(genes), dtype=bool))
+        columns[f"{name}_correlation"] = correlations.mean().to_numpy()
+    return pd.DataFrame(columns, study.data.gene_ids[genes].rename("gene"))
+
+
+def fold_changes(values: np.ndarray, raised: np.ndarray) -> np.ndarray:
+    """Return the mean log2 value of the flagged samples minus that of the others."""
+    return np.asarray(values[raised].mean(axis=0) - values[~raised].mean(axis=0))

@@ -1,0 +1,86 @@
+"""How much of a signature's effect each normalization recovers, in the simulation."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from .._core.errors import InputError, as_choice, as_count
+from .._core.folds import Seed, as_generator
+from .._core.names import as_names
+from .._core.repeats import map_repeats
+from ..datasets._simulate import simulate
+from ..panel._contrast import chain_of_contrasts
+from ..panel._design import Design, GeneLists, choose_reference
+from ..panel._quantiles import SortedSamples
+from ..panel._references import SELECTORS
+from ..panel._rule import normalized_signature
+from ._cross_validate import admit_study
+from ._normalization_effect import fold_changes
+
+_METHODS = ("standard", "random", "variance", "cv", "difference", "balanced")
+
+
+def recover_effects(
+    adata: AnnData, n_reference: int = 10, methods: Sequence[str] = _METHODS, *, rng: Seed = 0
+) -> pd.DataFrame:
+    """Choose reference genes on the training set, and measure the signature on the test set.
+
+    This is Figure 3 of Jaeger and Spang (BMC Bioinformatics 7:388), for an AnnData from
+    `datasets.simulate`.
+
+    Returns
+    -------
+    One row per signature gene. The columns are its difference between the classes: in the
+    `population`, after normalizing the `whole_array`, and under each method.
+    """
+    if not {"effect", "signature"} <= set(adata.var) or "split" not in adata.obs:
+        raise InputError("This needs the true effects and the split of sb.datasets.simulate.")
+    study = admit_study(adata, "label", None, None, False)
+    train, test = (
+        np.flatnonzero(study.data.column("split", "split") == part) for part in ("train", "test")
+    )
+    signature = np.flatnonzero(adata.var["signature"])
+    samples, raised = SortedSamples.of(study.data.dense()), study.codes[test] == 0
+    contrast = next(chain_of_contrasts(samples, train, study.codes))
+    lists, generator = GeneLists.locate(adata.var_names), as_generator(rng)
+
+    whole = samples.normalized(samples.target(test), test)[:, signature]
+    effects = {
+        "population": adata.var["effect"].iloc[signature],
+        "whole_array": fold_changes(whole, raised),
+    }
+    for method in as_names(methods):
+        reference = signature[:0]
+        if as_choice(method, "method", ["standard", *SELECTORS]) != "standard":
+            n = as_count(n_reference, "n_reference")
+            reference, _ = choose_reference(contrast, method, n, signature, lists, generator)
+        panel = normalized_signature(samples.values[test], Design(method, signature, reference))
+        effects[method] = fold_changes(panel, raised)
+    return pd.DataFrame(effects).rename_axis("gene").sort_values("population", ascending=False)
+
+
+def simulation_errors(
+    n_runs: int = 30, n_reference: int = 10, methods: Sequence[str] = _METHODS, *, rng: Seed = 0
+) -> pd.DataFrame:
+    """Repeat `datasets.simulate` and `recover_effects`: the paper's Figure 4.
+
+    Returns
+    -------
+    One row per `run` and `method`. `squared_error` sums, over the signature, the squared
+    distance from the whole array's normalization, and `population_error` that from the truth.
+    """
+    generators = as_generator(rng).spawn(as_count(n_runs, "n_runs"))
+    runs = map_repeats(partial(_run, n_reference, methods), generators, "Runs", threaded=True)
+    return pd.concat(dict(enumerate(runs)), names=["run", "method"]).reset_index()
+
+
+def _run(n_reference: int, methods: Sequence[str], rng: np.random.Generator) -> pd.DataFrame:
+    effects = recover_effects(simulate(rng=rng), n_reference, methods, rng=rng)
+    targets = {
+        "squared_error": effects.pop("whole_array"),
+        "population_error": effects.pop("population"),
+    }
+    return pd.DataFrame({name: (effects.sub(t, axis=0) ** 2).sum() for name, t in targets.items()})

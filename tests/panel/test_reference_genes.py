@@ -1,0 +1,72 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import make_study, shared
+
+import sed_bioc as sb
+
+
+def qpcr(name):
+    files = {"colon": "andersen2004_colon", "bladder": "andersen2004_bladder"}
+    table = pd.read_csv(
+        shared(f"panels/qpcr/{files.get(name, 'vandesompele2002')}.csv"), index_col=0
+    )
+    table = table if name in files else table[table["group"] == name]
+    return np.log2(table.drop(columns="group")), table["group"]
+
+
+@pytest.fixture
+def expected():
+    return json.loads(shared("panels/qpcr/expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", ["BM", "POOL", "FIB", "LEU", "NB", "colon", "bladder"])
+def test_genorm_reproduces_normqpcr(name, expected):
+    values, _ = qpcr(name)
+    table = sb.tl.reference_genes(values, method="genorm", n=values.shape[1])
+    ranking = expected["published"]["genorm_ranking_first_two_tied"][name]
+    assert set(table.index[:2]) == set(ranking[:2])
+    assert table.index[2:].tolist() == ranking[2:]
+    figures = expected["genorm_recomputed"][name]
+    assert table["m_value"].to_dict() == pytest.approx(figures["M_all_genes"])
+    assert table["score"][:0:-1].tolist() == pytest.approx(figures["meanM_from_all_to_2"])
+    assert table["pairwise_variation"][-2:0:-1].tolist() == pytest.approx([*figures["V"].values()])
+
+
+@pytest.mark.parametrize("name", ["colon", "bladder"])
+def test_normfinder_reproduces_normqpcr(name, expected):
+    values, groups = qpcr(name)
+    table = sb.tl.reference_genes(values, groups, "normfinder", values.shape[1])
+    assert table["score"].to_dict() == pytest.approx(expected["published"]["normfinder_rho"][name])
+
+
+def test_genorm_in_blocks_equals_the_plain_elimination(rng):
+    values = rng.normal(8, rng.uniform(0.1, 1, 600), (12, 600))
+    deviations = (values[:, :, None] - values[:, None, :]).std(axis=0, ddof=1)
+    left, dropped = list(range(600)), []
+    while len(left) > 2:
+        dropped.append(left.pop(deviations[np.ix_(left, left)].sum(axis=1).argmax()))
+    table = sb.tl.reference_genes(values, method="genorm", n=600)
+    assert table.index.tolist() == left + dropped[::-1]
+
+
+@pytest.mark.parametrize("method", ["variance", "cv", "difference"])
+def test_the_papers_criteria(method):
+    study = make_study((10, 10))
+    x = sb.pp.quantile_normalize(study, copy=True).to_df()
+    gap = x.groupby(study.obs["label"]).mean().diff().iloc[1].abs()
+    score = {"variance": x.var(), "cv": x.std() / x.mean().abs(), "difference": gap}[method]
+    own_signature = score.nsmallest(2).index
+    table = sb.tl.reference_genes(study, "label", method, 5, signature=own_signature)
+    pd.testing.assert_series_equal(table["score"], score.nsmallest(7)[2:], check_names=False)
+
+    sb.pp.normalize_by_genes(study, table)
+    np.testing.assert_allclose(study[:, table.index].X.mean(axis=1), 0, atol=1e-12)
+
+
+def test_methods_that_need_labels_say_so(study):
+    with pytest.raises(sb.InputError, match="needs labels"):
+        sb.tl.reference_genes(study, method="difference")
+    assert len(sb.tl.reference_genes(study, method="balanced", n=3, signature=["g0", "g1"])) == 3
