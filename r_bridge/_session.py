@@ -24,8 +24,8 @@ _START = "import sys; sys.path.append(sys.argv[1]); from r_bridge._worker import
 _ENVIRONMENT = {"PYTHONUTF8": "1", "R_DEFAULT_PACKAGES": "methods,stats,utils"}
 
 
-class RCrash(RError):
-    """R died during a call. The next call starts it again."""
+class RFailure(RError):
+    """R is usable, but this call ended in an error or a crash. The next call starts R again."""
 
 
 class _Session:
@@ -42,7 +42,8 @@ class _Session:
                 send(process.stdin, message)
                 return receive(process.stdout)
             except (EOFError, BrokenPipeError):
-                raise RCrash(f"R crashed: {self._last_words()}") from None
+                self.stop(patience=0)
+                raise RFailure("R crashed") from None
             except BaseException:
                 self.stop(patience=0)  # Its reply would be taken for the next call's.
                 raise
@@ -70,7 +71,8 @@ class _Session:
         self._log.seek(0)
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         self.stop(patience=0)
-        return lines[-1] if lines else "it gave no reason"
+        telling = [line for line in lines if "Error" in line] or lines
+        return telling[-1] if telling else "it gave no reason"
 
     def stop(self, patience: float = 2) -> None:
         """End R, letting it clear its temporary files if it is idle."""
@@ -100,5 +102,5 @@ def call(function: str, **arguments: Any) -> Any:
     if "missing" in reply:
         raise RError(explain_missing_package(reply["missing"]))
     if "error" in reply:
-        raise RError(reply["error"][0])
+        raise RFailure(reply["error"][0])
     return reply["value"]

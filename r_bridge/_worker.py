@@ -1,7 +1,7 @@
 """The process that hosts R through rpy2, and answers calls to the functions in `R/`."""
 
 import os
-import sys
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,18 @@ from ._wire import receive, send
 
 def serve() -> None:
     """Start R, then answer each request until the parent closes the pipe."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What R prints must not get into the replies.
+    # R must neither print into the replies nor read the requests.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
 
     from rpy2 import rinterface
     from rpy2.rinterface_lib import embedded
 
     embedded.set_initoptions(("rpy2", "--quiet", "--no-save", "--no-restore"))
     rinterface.initr()
+    for crash in {"SIGSEGV", "SIGILL", "SIGBUS"} & {*signal.Signals.__members__}:
+        signal.signal(signal.Signals[crash], signal.SIG_DFL)  # R would show a menu, and wait.
     private = rinterface.baseenv["new.env"](parent=rinterface.baseenv)
     for source in sorted((Path(__file__).parent / "R").glob("*.R")):
         rinterface.baseenv["sys.source"](str(source), envir=private)
@@ -27,7 +31,7 @@ def serve() -> None:
 
     while True:
         try:
-            request = receive(sys.stdin.buffer)
+            request = receive(requests)
         except EOFError:
             return
         reply = private["answer"](request["function"], _to_r(rinterface, request["arguments"]))

@@ -10,10 +10,10 @@ answer <- function(name, arguments) {
 
 is_installed <- function(package) nzchar(system.file(package = package))
 
-need <- function(packages) {
+need <- function(packages, load = TRUE) {
   absent <- packages[!vapply(packages, is_installed, logical(1))]
   if (length(absent)) stop(errorCondition("", packages = absent, class = "missing_package"))
-  for (package in packages) loadNamespace(package)
+  if (load) for (package in packages) loadNamespace(package)
 }
 
 # The version of R and of each package, or NA for one that is not installed.

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from scipy import sparse
 
 from .._core.errors import InputError
 from .._core.names import check_samples, repeated_names_allowed
@@ -17,7 +18,7 @@ def annotations(names: Iterable[str], columns: Iterable[tuple[str, Any]] = ()) -
     frame = pd.DataFrame(index=pd.Index(list(names), dtype=object))
     for name, values in columns:
         column = pd.Series(values).infer_objects()
-        if pd.api.types.is_object_dtype(column) or pd.api.types.is_string_dtype(column):
+        if column.dtype == object or isinstance(column.dtype, pd.StringDtype):
             column = column.where(~column.isin(MISSING)).astype("category")
         frame[free_name(name.replace("/", "_") or "annotation", frame)] = column.array
     return frame
@@ -29,7 +30,7 @@ def free_name(name: str, frame: pd.DataFrame) -> str:
     return next(candidate for candidate in candidates if candidate not in frame)
 
 
-def assemble(values: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:
+def assemble(values: Any, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:
     """Join the parts. Duplicate genes are kept, so that they can be collapsed."""
     for role, names in ("sample", obs.index), ("gene", var.index):
         if len(unnamed := np.flatnonzero(names == "")):
@@ -38,7 +39,9 @@ def assemble(values: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame) -> AnnDat
             )
     check_samples(obs.index)
     with repeated_names_allowed():
-        return AnnData(np.ascontiguousarray(values), obs=obs, var=var)
+        return AnnData(
+            values if sparse.issparse(values) else np.ascontiguousarray(values), obs=obs, var=var
+        )
 
 
 def check_count(found: int, stated: str, what: str) -> None:

@@ -11,9 +11,11 @@ from anndata import AnnData
 from .._core.errors import InputError, InputWarning, as_choice, listing
 from .._core.names import warn_of_dates
 from ._arff import read_arff
+from ._cel import read_cel
 from ._cls import read_cls
 from ._gct import read_gct
 from ._h5ad import read_h5ad
+from ._r_object import read_r_object
 from ._rcc import read_rcc
 from ._res import read_res
 from ._sample_sheet import SampleSheet
@@ -25,6 +27,9 @@ _READERS: dict[str, Callable[[Path, Options], AnnData]] = {
     ".arff": read_arff,
     ".gct": read_gct,
     ".h5ad": read_h5ad,
+    ".rda": read_r_object,
+    ".rdata": read_r_object,
+    ".rds": read_r_object,
     ".res": read_res,
     ".zarr": read_h5ad,
 }
@@ -41,6 +46,7 @@ def read(
     decimal: str | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8-sig",
+    cdf: PathOrText | None = None,
 ) -> AnnData:
     """Read expression values as samples × genes.
 
@@ -63,16 +69,18 @@ def read(
     decimal
         `"."` or `","`. Needed only if the numbers leave it open.
     sheet
-        The sheet of a workbook. The default is the first.
+        The sheet of a workbook, if not the first, or the object of an R file that has several.
     encoding
         The encoding of text files.
+    cdf
+        The chip definition of CEL files, as in `pp.rma`.
     """
     path = existing(path)
     if isinstance(labels, str) and not _names_a_file(labels):
         labels, label_column = None, labels
     if decimal is not None:
         as_choice(decimal, "decimal", [".", ","])
-    options = Options(samples_in, id_column, label_column, decimal, sheet, _codec(encoding))
+    options = Options(samples_in, id_column, label_column, decimal, sheet, _codec(encoding), cdf)
 
     given: list[str] | SampleSheet | None = None
     if labels is not None:
@@ -109,7 +117,10 @@ def _read_values(path: Path, options: Options, sheet: SampleSheet | None) -> Ann
         files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
         if lanes := [file for file in files if format_suffix(file) == ".rcc"]:
             return read_rcc(lanes, options)
-        raise InputError("The folder has no RCC or CEL files.")
+        if not any(format_suffix(file) == ".cel" for file in files):
+            raise InputError("The folder has no RCC or CEL files.")
+    if path.is_dir() or suffix == ".cel":
+        return read_cel(path, options.cdf)
     if suffix == ".cls":
         raise InputError("A CLS file holds labels. Give it as labels, beside a GCT or RES file.")
     if suffix not in WORKBOOKS and is_series_matrix(path, options):

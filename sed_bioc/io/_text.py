@@ -33,6 +33,7 @@ class Options:
     decimal: str | None = None
     sheet: str | None = None
     encoding: str = "utf-8-sig"
+    cdf: PathOrText | None = None
 
 
 def existing(path: PathOrText) -> Path:

@@ -1,0 +1,20 @@
+"""R's `.rds` and `.rda` files, through the bridge."""
+
+from pathlib import Path
+
+from anndata import AnnData
+
+from ._assemble import annotations, assemble
+from ._text import Options
+
+
+def read_r_object(path: Path, options: Options) -> AnnData:
+    """Read the first assay as `X`, the others as layers, and both tables of annotations."""
+    from r_bridge.objects import read_object
+
+    study = read_object(path, options.sheet)
+    (_, values), *others = study.assays.items()
+    obs, var = (annotations(table.index, table.items()) for table in (study.samples, study.genes))
+    adata = assemble(values, obs, var)
+    adata.layers.update({name.replace("/", "_"): layer for name, layer in others})
+    return adata
