@@ -12,3 +12,4 @@ from .sed._paper import SEDNeighbors as SEDNeighbors
 __version__: str
 from .io._model_file import load as load
 from .panel._classifier import PanelClassifier as PanelClassifier
+from .sed._classifier import SEDClassifier as SEDClassifier

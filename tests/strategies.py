@@ -16,7 +16,7 @@ def studies(draw):
     n_genes = draw(st.sampled_from([2, 7, 33, 64, 129]))
     X = rng.normal(size=(len(y), n_genes)) + rng.normal(size=(len(sizes), n_genes))[y]
     X = X.round(draw(st.sampled_from([0, 1, 12])))
-    X *= rng.random(X.shape) < draw(st.sampled_from([0.05, 0.4, 1]))
+    X *= rng.random(X.shape) < draw(st.sampled_from([0.03, 0.2, 0.2, 0.6, 1]))
     if draw(st.booleans()):
         X = np.abs(X)
     if draw(st.booleans()):

@@ -15,7 +15,7 @@ from .errors import InputError
 from .expression import Expression, ExpressionLike, as_expression
 from .labels import Labelled, LabelsLike, as_labelled, encode
 from .names import warn_of_dates
-from .parallel import track
+from .streaming import map_rows
 
 
 class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -109,6 +109,10 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
         correct = self.predict(data)[known] == classes[codes[known]]
         return float(np.average(correct, weights=weights))
 
+    def _fit_fold(self, data: Expression, labels: np.ndarray, groups: np.ndarray | None) -> Self:
+        """Fit within a cross-validation. Only a model with folds of its own needs `groups`."""
+        return self.fit(data, labels)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to a file that `sb.load` reads. It holds no code or pickle."""
         from ..io._model_file import save
@@ -141,6 +145,10 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
             use_raw = self.use_raw_ and X.raw is not None
         return as_expression(X, layer, use_raw=use_raw)
 
+    def _gene_names(self) -> np.ndarray:
+        """Return the training genes, or their column numbers if they had no names."""
+        return np.asarray(getattr(self, "feature_names_in_", np.arange(self.n_features_in_)))
+
     def _by_name(self, data: Expression) -> bool:
         """Whether both sides name their genes. If not, columns go by position."""
         if data.genes is not None and hasattr(self, "feature_names_in_"):
@@ -155,13 +163,7 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _calls(self, data: Expression) -> Calls:
         model, columns = self._locate(data)
-        parts = data.row_blocks()
-        return Calls.concatenate(
-            [
-                model._call(data.take_samples(rows).take_genes(columns).load().values)
-                for rows in track(parts, len(parts), "Classifying")
-            ]
-        )
+        return Calls.concatenate(list(map_rows(model._call, data, columns, "Classifying")))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

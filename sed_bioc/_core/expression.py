@@ -18,6 +18,7 @@ ExpressionLike = Any
 """An AnnData, a DataFrame, an array or a sparse matrix, with samples in rows."""
 
 MAX_GENES = 1_000_000
+MAX_DENSE_VALUES = 500_000_000
 BLOCK_VALUES = 2**23
 """How many stored values of a large input are in memory at a time."""
 
@@ -51,6 +52,11 @@ class Expression:
         """Whether the values are a Dask array."""
         return hasattr(self.values, "dask")
 
+    @property
+    def is_in_memory(self) -> bool:
+        """Whether the values are neither on disk nor in Dask."""
+        return isinstance(self.values, np.ndarray) or sparse.issparse(self.values)
+
     def take_samples(self, rows: slice | np.ndarray) -> Self:
         """Keep some rows."""
         obs = None if self.obs is None else self.obs.iloc[rows]
@@ -60,7 +66,7 @@ class Expression:
         """Keep some columns, in the given order."""
         if np.array_equal(columns, np.arange(self.n_genes)):
             return self
-        data = self.in_memory()
+        data = self if self.is_in_memory else self.in_memory()
         genes = None if self.genes is None else self.genes[columns]
         return replace(data, values=data.values[:, columns], genes=genes)
 
@@ -73,9 +79,11 @@ class Expression:
 
     def in_memory(self) -> Self:
         """Return the values as an array or a CSR matrix, at their own precision."""
-        values = self.values.compute() if self.is_dask else self.values
-        if not isinstance(values, np.ndarray) and not sparse.issparse(values):
-            values = values[:]
+        values = self.values
+        if not self.is_in_memory:
+            if not hasattr(getattr(values, "_meta", values), "format"):  # It is not sparse.
+                self._check_size(4 * MAX_DENSE_VALUES)
+            values = values.compute() if self.is_dask else values[:]
         return replace(self, values=_canonical(values))
 
     def load(self) -> Self:
@@ -86,9 +94,10 @@ class Expression:
             raise InputError(data._describe_gaps())
         return data
 
-    def dense(self) -> np.ndarray:
-        """Return the checked values as a float64 array."""
-        values = self.load().values
+    def dense(self, *, gaps_allowed: bool = False) -> np.ndarray:
+        """Return the values as a float64 array."""
+        self._check_size(MAX_DENSE_VALUES)
+        values = (self.in_memory() if gaps_allowed else self.load()).values
         return np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=float)
 
     def column(self, key: object, role: str) -> Any:
@@ -105,6 +114,13 @@ class Expression:
         if isinstance(key, pd.Series) and self._is_named_by(key.index):
             return key.loc[self.samples]
         return key
+
+    def _check_size(self, limit: int) -> None:
+        if self.n_samples * self.n_genes > limit:
+            raise InputError(
+                f"This would hold {self.n_samples:,} samples × {self.n_genes:,} genes in memory, "
+                f"and the limit is {limit:,} values. Use fewer samples or genes."
+            )
 
     def _is_named_by(self, index: pd.Index) -> bool:
         if isinstance(self.samples, pd.RangeIndex) or index.equals(self.samples):
@@ -173,15 +189,26 @@ def _from_anndata(adata: AnnData | Raw, layer: str | None, use_raw: bool) -> Exp
             raise InputError("use_raw=True, but the AnnData has no .raw.")
         source = adata.raw
     values = source.X if isinstance(source, Raw) else pick_matrix(source, layer)
-    data = Expression(
-        _canonical(values) if sparse.issparse(values) or isinstance(values, np.ndarray) else values,
-        check_genes(source.var_names),
-        check_samples(adata.obs_names),
-        getattr(adata, "obs", None),
+    return annotated(
+        values, adata.obs_names, _table(source.var), _table(getattr(adata, "obs", None))
     )
-    if not data.is_dask:
-        refuse_scaled(data.values, source.var)
+
+
+def annotated(
+    values: Any, samples: pd.Index, var: pd.DataFrame, obs: pd.DataFrame | None
+) -> Expression:
+    """Check the parts of an AnnData."""
+    values = sparse.csr_array(values) if sparse.issparse(values) else values
+    data = Expression(values, check_genes(var.index), check_samples(samples), obs)
+    if data.n_samples:
+        # Data on disk or in Dask is read by rows, so there the first rows have to tell.
+        seen = data if data.is_in_memory else data.take_samples(slice(100)).in_memory()
+        refuse_scaled(seen.values, var)
     return data
+
+
+def _table(annotations: Any) -> Any:
+    return annotations.to_memory() if hasattr(annotations, "to_memory") else annotations
 
 
 def _from_frame(frame: pd.DataFrame) -> Expression:

@@ -7,10 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 
+from .blas import one_blas_thread
 from .errors import as_count
 
 T = TypeVar("T")
@@ -46,6 +47,12 @@ def thread_count() -> int:
     """Return how many threads the current call may use."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return _threads.get() or (int(limit) if limit.isdigit() else 0) or _cores()
+
+
+def on_one_thread(function: Callable[..., R], *arguments: Any) -> R:
+    """Call `function` as a task of joblib or Dask, whose scheduler has filled the cores."""
+    with settings(threads=1, progress=False), one_blas_thread:
+        return function(*arguments)
 
 
 def blocks(stop: int, size: int, start: int = 0) -> list[slice]:
@@ -87,11 +94,12 @@ def _in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) ->
     pool = ThreadPoolExecutor(threads, initializer=_threads.set, initargs=(1,))
     pending: deque[Future[R]] = deque()
     try:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * threads:  # Finished results must not pile up in memory.
+        with one_blas_thread:
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > 2 * threads:  # Finished results must not pile up in memory.
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import joblib
-from threadpoolctl import threadpool_limits
 
-from .parallel import map_blocks, settings, track
+from .parallel import map_blocks, on_one_thread, track
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,14 +20,8 @@ def map_repeats(
     turns, or share this package's threads if they are `threaded`.
     """
     if joblib.effective_n_jobs(None) > 1:
-        jobs = (joblib.delayed(_on_one_thread)(function, item) for item in items)
+        jobs = (joblib.delayed(on_one_thread)(function, item) for item in items)
         return list(track(joblib.Parallel(return_as="generator")(jobs), len(items), label))
-    if not threaded:
-        return list(track(map(function, items), len(items), label))
-    with threadpool_limits(1, user_api="blas"):
+    if threaded:
         return list(map_blocks(function, items, label))
-
-
-def _on_one_thread(function: Callable[[T], R], item: T) -> R:
-    with settings(threads=1):
-        return function(item)
+    return list(track(map(function, items), len(items), label))

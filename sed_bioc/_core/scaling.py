@@ -7,24 +7,27 @@ import pandas as pd
 from scipy import sparse
 
 from .errors import InputError
+from .parallel import blocks
 
 _MIN_GENES = 10
 
 
 def refuse_scaled(values: Any, var: pd.DataFrame) -> None:
-    """Raise an error if `values` are z-scores of each gene."""
-    if values.shape[0] == 0 or values.shape[1] < _MIN_GENES:
+    """Raise an error if `values` are z-scores of each gene. A hundred genes are enough to tell."""
+    if values.shape[1] < _MIN_GENES or values.dtype.kind != "f":
         return
-    # A few genes tell. Data on disk is read by rows, so there the first rows have to do.
-    in_memory = isinstance(values, np.ndarray) or sparse.issparse(values)
-    n_rows = values.shape[0] if in_memory else 100
-    columns = slice(None, None, max(values.shape[1] // 100, 1))
-    if sparse.issparse(values) and values.min() >= 0:
-        n_rows, columns = 200_000, slice(100)
-    part = values[: min(n_rows, 200_000)][:, columns]
-    part = np.asarray(part.toarray() if sparse.issparse(part) else part, dtype=float)
-    usable = np.isfinite(part).all(axis=0)
-    if _has_unit_spread(part[:, usable]) or _lost_its_means(part, var.iloc[columns], usable):
+    columns = np.arange(0, values.shape[1], max(values.shape[1] // 100, 1))
+    sums, has_negatives = np.zeros((2, len(columns))), False
+    for rows in blocks(values.shape[0], 2048):
+        part = values[rows][:, columns]
+        part = np.asarray(part.toarray() if sparse.issparse(part) else part, float)
+        part[~np.isfinite(part)] = np.nan
+        sums += part.sum(axis=0), np.square(part).sum(axis=0)
+        has_negatives |= bool((part < 0).any())
+    mean, square = sums / values.shape[0]
+    if _has_unit_spread(square - mean**2, values.shape[0]) or (
+        has_negatives and _lost_its_means(mean, var.iloc[columns])
+    ):
         raise InputError(
             "The data is scaled gene by gene (as by scanpy.pp.scale), so its values no longer "
             "say which of two genes is higher in a sample. Use unscaled values: name their "
@@ -32,20 +35,19 @@ def refuse_scaled(values: Any, var: pd.DataFrame) -> None:
         )
 
 
-def _has_unit_spread(values: np.ndarray) -> bool:
+def _has_unit_spread(variance: np.ndarray, n_samples: int) -> bool:
     """Whether most genes have a standard deviation too close to 1 to be chance."""
-    n_samples = len(values)
-    values = values[:, np.ptp(values, axis=0) > 0]
-    if n_samples < 3 or values.shape[1] < _MIN_GENES:
+    variance = variance[variance > 1e-9]
+    if n_samples < 3 or len(variance) < _MIN_GENES:
         return False
-    tolerance = 0.05 / np.sqrt(n_samples)
-    return any(np.median(np.abs(values.std(axis=0, ddof=ddof) - 1)) < tolerance for ddof in (0, 1))
+    spreads = (np.sqrt(variance * n_samples / (n_samples - ddof)) for ddof in (0, 1))
+    return any(np.median(np.abs(spread - 1)) < 0.05 / np.sqrt(n_samples) for spread in spreads)
 
 
-def _lost_its_means(values: np.ndarray, var: pd.DataFrame, usable: np.ndarray) -> bool:
+def _lost_its_means(mean: np.ndarray, var: pd.DataFrame) -> bool:
     """Whether the gene means that scanpy recorded are gone. This tells for any subset of cells."""
     key = "mean" if "std" in var else "means"
-    if key not in var or not pd.api.types.is_float_dtype(var[key]) or not (values < 0).any():
+    if key not in var or not pd.api.types.is_float_dtype(var[key]):
         return False
-    recorded = var[key].to_numpy()[usable]
-    return bool(values[:, usable].mean(axis=0) @ recorded < 0.25 * recorded @ recorded)
+    recorded = var[key].to_numpy()
+    return bool(np.nansum((mean - 0.25 * recorded) * recorded) < 0)

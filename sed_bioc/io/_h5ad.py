@@ -1,19 +1,54 @@
 """AnnData's own files."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import anndata
+import h5py
 from anndata import AnnData
+from anndata.io import read_elem, sparse_dataset
 
-from .._core.errors import InputError
+from .._core.errors import InputError, listing
+from .._core.expression import Expression, annotated
 from .._core.names import repeated_names_allowed
-from ._text import Options
+from ._text import Options, PathOrText, existing, reading
 
 
 def read_h5ad(path: Path, options: Options) -> AnnData:
     """Read a whole h5ad file, or a zarr store, into memory."""
+    with _explaining_damage(), repeated_names_allowed():
+        return anndata.read_zarr(path) if path.is_dir() else anndata.read_h5ad(path)
+
+
+@contextmanager
+def open_on_disk(path: PathOrText, layer: str | None, use_raw: bool) -> Iterator[Expression]:
+    """Read the annotations of an h5ad file or a zarr store, and leave its values on disk."""
+    path = existing(path)
+    with ExitStack() as stack:
+        with reading(path), _explaining_damage():
+            if path.is_dir():
+                import zarr
+
+                store: Any = zarr.open_group(path, mode="r")
+            else:
+                store = stack.enter_context(h5py.File(path))
+            key = "raw/X" if use_raw else "X" if layer is None else f"layers/{layer}"
+            if key not in store:
+                raise InputError(
+                    f"It has no {key}. Its layers: {listing(store.get('layers', []))}."
+                )
+            values = store[key] if hasattr(store[key], "shape") else sparse_dataset(store[key])
+            obs, var = read_elem(store["obs"]), read_elem(store["raw/var" if use_raw else "var"])
+        yield annotated(values, obs.index, var, obs)
+
+
+@contextmanager
+def _explaining_damage() -> Iterator[None]:
     try:
-        with repeated_names_allowed():
-            return anndata.read_zarr(path) if path.is_dir() else anndata.read_h5ad(path)
+        yield
+    except InputError:
+        raise
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"The file is truncated, damaged or no AnnData ({error}).") from error

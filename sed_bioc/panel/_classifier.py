@@ -117,8 +117,7 @@ class PanelClassifier(ExpressionClassifier):
     @property
     def genes_(self) -> np.ndarray:
         """The panel's genes, or its column numbers if the training data had no names."""
-        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
-        return np.asarray(names[self.columns_])
+        return np.asarray(self._gene_names()[self.columns_])
 
     @property
     def panel_(self) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from anndata import AnnData
-from scipy import sparse
 
 from .._core.errors import InputError, as_number
 from .._core.expression import Expression
@@ -37,8 +36,7 @@ def log2(
     """
 
     def step(data: Expression) -> tuple[np.ndarray, dict[str, Any]]:
-        values = data.in_memory().values
-        values = np.asarray(values.toarray() if sparse.issparse(values) else values, float)
+        values = data.dense(gaps_allowed=True)
         done = adata.uns.get("log2", {}).get("params", {}).get("layer") == (layer or "")
         if done and not (values > 50).any():
             raise InputError("sb.pp.log2 has been applied to these values already.")

@@ -1,9 +1,8 @@
 """What the SED classifiers share: they can work on the genes that a new sample has."""
 
 import warnings
-from abc import abstractmethod
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,27 +10,43 @@ import pandas as pd
 from .._core.classifier import ExpressionClassifier
 from .._core.errors import InputError, InputWarning, as_number, listing
 from .._core.expression import Expression
+from .._core.labels import Labelled
 from .._core.names import locate_genes
+from ._ranks import checked_ranks, rank_rows
 
 
 class SignClassifier(ExpressionClassifier):
-    """A classifier on the signs of gene-pair differences. A pair with an absent gene drops out."""
+    """A classifier on the signs of gene-pair differences, which keeps its training ranks.
+
+    With them it can become exactly the model of the genes that some new data has.
+    """
 
     min_gene_share: float
     _gene_share: float = 1.0
 
-    @abstractmethod
-    def _model_columns(self) -> np.ndarray:
-        """Return the columns of the training data that the model uses."""
+    def _fit(self, training: Labelled) -> None:
+        self.ranks_ = rank_rows(training.data.values)
+        self.codes_ = training.codes
 
-    @abstractmethod
     def _keep_genes(self, present: np.ndarray) -> None:
-        """Cut this copy of the model down to the flagged ones among `_model_columns`."""
+        """Cut this copy of the model down to the flagged genes."""
+        self.ranks_ = rank_rows(self.ranks_[:, present])
+        self.feature_names_in_: np.ndarray = self.feature_names_in_[present]
+        self.n_features_in_ = len(self.feature_names_in_)
+
+    def _state(self) -> dict[str, Any]:
+        return {"ranks": self.ranks_, "codes": self.codes_}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.ranks_, self.codes_ = checked_ranks(state["ranks"]), state["codes"].astype(np.intp)
+        has_each_class = np.array_equal(np.unique(self.codes_), np.arange(len(self.classes_)))
+        if self.ranks_.shape != (len(self.codes_), self.n_features_in_) or not has_each_class:
+            raise ValueError("its ranks do not fit its genes and classes")
 
     def _locate(self, data: Expression) -> tuple[Self, np.ndarray]:
         if not self._by_name(data):
-            return self, self._model_columns()
-        wanted = pd.Index(self.feature_names_in_[self._model_columns()])
+            return self, np.arange(self.n_features_in_)
+        wanted = pd.Index(self.feature_names_in_)
         columns = locate_genes(wanted, data.genes)
         present = columns >= 0
         if present.all():

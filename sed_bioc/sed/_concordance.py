@@ -8,6 +8,7 @@ the others. Genes tied in a are listed in falling order of b, so that they never
 """
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .._core.jit import inline, kernel
 from ._lanes import load, popcount, store
@@ -25,7 +26,7 @@ def tree_levels(n_genes: int) -> tuple[int, ...]:
 
 
 @inline
-def workspace(n_genes: int, dtype: np.dtype, levels: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+def workspace(n_genes: int, dtype: DTypeLike, levels: tuple[int, ...]) -> tuple[np.ndarray, ...]:
     """Allocate what `concordant` needs for samples of up to `n_genes`."""
     steps = np.zeros((_FAN, _FAN), dtype)
     for digit in range(_FAN):
@@ -105,3 +106,52 @@ def concordant_block(
         sort_by_rank(b[j], order, sorted_ranks, work[0])
         for i in range(j if triangle else 0, len(a)):
             counts[i, j] = concordant(a[i], order, sorted_ranks, work, levels)
+
+
+@kernel
+def concordant_sparse_block(
+    a: tuple[np.ndarray, ...],
+    b: tuple[np.ndarray, ...],
+    n_genes: int,
+    triangle: bool,
+    levels: tuple[int, ...],
+    counts: np.ndarray,
+) -> None:
+    """Do `concordant_block` for sparse ranks, given as CSR arrays and each row's rank of zero.
+
+    Two samples are cut down to the genes that either stores, and some more zeros. Each other
+    gene is zero in both, and so is concordant with the genes that have one sign in both.
+    """
+    (starts_a, genes_a, ranks_a, zero_a), (starts_b, genes_b, ranks_b, zero_b) = a, b
+    widest = min(np.diff(starts_a).max() + np.diff(starts_b).max(), n_genes)
+    work = workspace(widest, np.uint32, levels)
+    short = np.empty((4, widest), np.uint32)
+    place_in_b = np.full(n_genes, -1, np.int32)
+    for j in range(len(zero_b)):
+        first_b, n_b = starts_b[j], starts_b[j + 1] - starts_b[j]
+        for k in range(n_b):
+            place_in_b[genes_b[first_b + k]] = k
+        for i in range(j if triangle else 0, len(zero_a)):
+            size = min(starts_a[i + 1] - starts_a[i] + n_b, n_genes)
+            left_out = n_genes - size
+            x, y, order, sorted_y = (
+                short[0, :size],
+                short[1, :size],
+                short[2, :size],
+                short[3, :size],
+            )
+            x[:], y[n_b:] = zero_a[i], zero_b[j]
+            for k in range(n_b):
+                rank = ranks_b[_U(first_b + k)]
+                y[k] = zero_b[j] + rank - left_out * (rank > 0)
+            n_used, n_alike = n_b, 0
+            for k in range(starts_a[i], starts_a[i + 1]):
+                rank, place = ranks_a[_U(k)], place_in_b[_U(genes_a[_U(k)])]
+                slot = _U(place if place >= 0 else n_used)
+                n_used += place < 0
+                x[slot] = zero_a[i] + rank - left_out * (rank > 0)
+                n_alike += (place >= 0) & ((rank < 0) == (y[slot] < zero_b[j]))
+            sort_by_rank(y, order, sorted_y, work[0])
+            counts[i, j] = concordant(x, order, sorted_y, work, levels) + left_out * n_alike
+        for k in range(n_b):
+            place_in_b[genes_b[first_b + k]] = -1

@@ -1,13 +1,14 @@
 """The SED match score (eq. 3) over all gene pairs."""
 
 import numpy as np
+from scipy import sparse
 
 from .._core.errors import InputError, listing
 from .._core.expression import Expression, ExpressionLike, as_expression
 from .._core.names import locate_genes
 from .._core.parallel import blocks, run_blocks
-from ._concordance import concordant_block, tree_levels
-from ._ranks import rank_rows
+from ._concordance import concordant_block, concordant_sparse_block, tree_levels
+from ._ranks import Ranks, dense_ranks, is_thin, rank_rows, zero_ranks
 
 MAX_SAMPLE_PAIRS = 20_000**2
 """The most entries of any samples × samples matrix: 3.2 GB."""
@@ -55,7 +56,7 @@ def check_matrix_size(n_rows: int, n_columns: int) -> None:
         )
 
 
-def count_matches(a: np.ndarray, b: np.ndarray | None = None) -> np.ndarray:
+def count_matches(a: Ranks, b: Ranks | None = None) -> np.ndarray:
     """Return eq. 3 between the rows of two rank matrices, or within one.
 
     With P the strictly ordered pairs of a sample, and C those ordered alike in both,
@@ -64,29 +65,55 @@ def count_matches(a: np.ndarray, b: np.ndarray | None = None) -> np.ndarray:
     symmetric = b is None
     b = a if b is None else b
     n_genes = a.shape[1]
-    counts = np.empty((len(a), len(b)), np.int64)
-    levels = tree_levels(n_genes)
+    stay_sparse = is_thin(a) and is_thin(b)
+    width = min(_widest(a) + _widest(b), n_genes) if stay_sparse else n_genes
+    counts = np.empty((a.shape[0], b.shape[0]), np.int64)
+    levels = tree_levels(width)
 
     def count(tile: tuple[slice, slice]) -> None:
         rows, columns = tile
         diagonal = symmetric and rows == columns
         part = np.zeros(counts[tile].shape, np.int64)
-        concordant_block(a[rows], b[columns], diagonal, levels, part)
+        if stay_sparse:
+            concordant_sparse_block(
+                _parts(a[rows]), _parts(b[columns]), n_genes, diagonal, levels, part
+            )
+        else:
+            concordant_block(dense_ranks(a[rows]), dense_ranks(b[columns]), diagonal, levels, part)
         counts[tile] = np.maximum(part, part.T) if diagonal else part
         if symmetric:
             counts[columns, rows] = counts[tile].T
 
-    side = max(int((2**22 / n_genes) ** 0.5), 8)
+    side = max(int((2**23 / (width + 64)) ** 0.5), 8)
     tiles = [
         (rows, columns)
-        for rows in blocks(len(a), side)
-        for columns in blocks(rows.stop if symmetric else len(b), side)
+        for rows in blocks(a.shape[0], side)
+        for columns in blocks(rows.stop if symmetric else b.shape[0], side)
     ]
     run_blocks(count, tiles, "Matching samples")
     counts *= 2
-    counts += n_genes**2 - a.sum(axis=1, dtype=np.int64)[:, None]
-    counts -= b.sum(axis=1, dtype=np.int64)
+    counts += n_genes**2 - _ordered_pairs(a)[:, None]
+    counts -= _ordered_pairs(b)
     return counts
+
+
+def _ordered_pairs(ranks: Ranks) -> np.ndarray:
+    if sparse.issparse(ranks):
+        return np.asarray(ranks.astype(np.int64).sum(axis=1) + zero_ranks(ranks) * ranks.shape[1])
+    return np.asarray(ranks.sum(axis=1, dtype=np.int64))
+
+
+def _widest(ranks: sparse.csr_array) -> int:
+    return int(np.diff(ranks.indptr).max())
+
+
+def _parts(ranks: sparse.csr_array) -> tuple[np.ndarray, ...]:
+    return (
+        ranks.indptr.astype(np.int64),
+        ranks.indices.astype(np.int32),
+        ranks.data,
+        zero_ranks(ranks),
+    )
 
 
 def _aligned(data: Expression, like: Expression) -> Expression:

@@ -14,7 +14,7 @@ from ._base import SignClassifier
 from ._filter import TOLERANCE
 from ._matches import check_matrix_size, count_matches
 from ._probability import Smoothing
-from ._ranks import checked_ranks, rank_rows
+from ._ranks import Ranks, is_thin, rank_rows
 from ._scan import PairScan, Rule, best_per_class
 
 _TALLY_ENTRIES = 2**23
@@ -48,26 +48,12 @@ class PaperClassifier(SignClassifier):
 
     def _fit(self, training: Labelled) -> None:
         self._checked_parameters()
-        self.ranks_ = rank_rows(training.data.values)
-        self.codes_ = training.codes
-
-    def _state(self) -> dict[str, Any]:
-        return {"ranks": self.ranks_, "codes": self.codes_}
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self.ranks_, self.codes_ = checked_ranks(state["ranks"]), state["codes"].astype(np.intp)
-        has_each_class = np.array_equal(np.unique(self.codes_), np.arange(len(self.classes_)))
-        if self.ranks_.shape != (len(self.codes_), self.n_features_in_) or not has_each_class:
-            raise ValueError("its ranks do not fit its genes and classes")
-
-    def _model_columns(self) -> np.ndarray:
-        return np.arange(self.n_features_in_)
-
-    def _keep_genes(self, present: np.ndarray) -> None:
-        self.ranks_ = rank_rows(self.ranks_[:, present])
+        super()._fit(training)
 
     def _call(self, values: Any) -> Calls:
-        size = min(_TALLY_ENTRIES // len(self.codes_), 2**26 // values.shape[1])
+        size = _TALLY_ENTRIES // len(self.codes_)
+        if not is_thin(self.ranks_):  # Then sparse queries are made dense, a block at a time.
+            size = min(size, 2**25 // values.shape[1])
         calls = Calls.concatenate(
             [
                 self._score(self.ranks_, self.codes_, queries=rank_rows(values[rows]))
@@ -82,7 +68,7 @@ class PaperClassifier(SignClassifier):
         ranks = rank_rows(training.data.values)
         return self._score(ranks, training.codes, stand_ins=stand_ins)
 
-    def _score(self, ranks: Any, codes: np.ndarray, **subjects: Any) -> Calls:
+    def _score(self, ranks: Ranks, codes: np.ndarray, **subjects: Any) -> Calls:
         smoothing, cutoff = self._checked_parameters()
         calls = paper_calls(ranks, codes, smoothing, [self.rule], [cutoff], **subjects)
         if not calls[self.rule, cutoff].details["n_pairs"].all():
@@ -141,13 +127,13 @@ def as_cutoff(value: object) -> float:
 
 
 def paper_calls(
-    ranks: Any,
+    ranks: Ranks,
     codes: np.ndarray,
     smoothing: Smoothing,
     rules: Sequence[Rule],
     cutoffs: Sequence[float],
     *,
-    queries: Any = None,
+    queries: Ranks | None = None,
     stand_ins: np.ndarray | None = None,
 ) -> dict[tuple[Rule, float], Calls]:
     """Score under each rule and cutoff. The other arguments are those of `PairScan`."""

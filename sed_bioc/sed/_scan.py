@@ -1,7 +1,7 @@
 """One pass over the gene pairs, for the paper's two classifiers and any number of cutoffs."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from .._core.parallel import blocks, map_blocks
 from ._filter import make_filter
 from ._lanes import WIDTH
 from ._probability import Smoothing
+from ._ranks import Ranks, dense_ranks, is_thin
+from ._sparse_tally import lay_out_sparse, tally_sparse
 from ._tally import TILE, Columns, Queries, Study, tally_genes
 
 R = TypeVar("R")
@@ -37,12 +39,12 @@ class PairScan:
 
     def __init__(
         self,
-        ranks: np.ndarray,
+        ranks: Ranks,
         codes: np.ndarray,
         smoothing: Smoothing,
         rules: Collection[Rule],
         *,
-        queries: np.ndarray | None = None,
+        queries: Ranks | None = None,
         stand_ins: np.ndarray | None = None,
     ) -> None:
         n_training, self.n_genes = ranks.shape
@@ -53,11 +55,13 @@ class PairScan:
             )
         self._codes, self._smoothing, self._stand_ins = codes, smoothing, stand_ins
         self._sizes = sizes = np.bincount(codes)
+        self._thin = is_thin(ranks)
         n_neighbours = n_training if "neighbors" in rules else 0
         if stand_ins is None:
             assert queries is not None
-            signed = [ranks[:n_neighbours], queries]
-            own = n_neighbours + np.arange(len(queries))
+            n_signed = n_training if self._thin else n_neighbours
+            signed = [ranks[:n_signed], queries]
+            own = n_signed + np.arange(queries.shape[0])
             self._queries = Queries(own, own, np.zeros_like(own))
             self._filter = make_filter(smoothing, sizes, None)
         else:
@@ -65,7 +69,9 @@ class PairScan:
             self._queries = Queries(np.arange(n_training), stand_ins, codes)
             self._fold_sizes = sizes - 1 + (np.bincount(codes, stand_ins >= 0) > 0)
             self._filter = make_filter(smoothing, sizes, self._fold_sizes)
-        self._study = _lay_out(ranks, codes, np.concatenate(signed))
+        self._study: Any = (
+            lay_out_sparse(signed, codes) if self._thin else _lay_out(ranks, codes, signed)
+        )
 
         widths = (sizes + 1) * ("naive_bayes" in rules)
         histograms = n_neighbours + np.append(0, np.cumsum(widths))
@@ -104,12 +110,24 @@ class PairScan:
     def _genes_per_block(self, n_cutoffs: int) -> int:
         """Keep a block near a second of work at most, and its counts within 32 bits."""
         work_per_pair = n_cutoffs * self._shape[0] * self._shape[1] + 32 * len(self._codes)
+        if self._thin:
+            density = len(self._study.genes) / (len(self._study.starts) * self.n_genes)
+            return int(np.clip(2**37 / (work_per_pair * self.n_genes * density + 1), 1, 2**14))
         return min(max(2**37 // (work_per_pair * self.n_genes), 1), 64)
 
     def _tally(self, genes: slice, cutoffs: Collection[float], n_slots: int) -> np.ndarray:
-        tally = np.zeros((len(cutoffs), n_slots, *self._shape), np.uint32)
-        setting = (self._study, self._queries, self._columns, self._filter)
-        tally_genes(genes.start, genes.stop, *setting, np.array(cutoffs, float), tally)
+        shape = (len(cutoffs), n_slots, *self._shape)
+        setting = (
+            self._study,
+            self._queries,
+            self._columns,
+            self._filter,
+            np.array(cutoffs, float),
+        )
+        if self._thin:
+            return tally_sparse(genes, *setting, shape)
+        tally = np.zeros(shape, np.uint32)
+        tally_genes(genes.start, genes.stop, *setting, tally)
         return tally
 
     def _log_likelihoods(self, tally: np.ndarray) -> np.ndarray:
@@ -163,7 +181,8 @@ def best_per_class(matches: np.ndarray, codes: np.ndarray, *, held_out: bool) ->
     return scores
 
 
-def _lay_out(ranks: np.ndarray, codes: np.ndarray, signed: np.ndarray) -> Study:
+def _lay_out(ranks: Ranks, codes: np.ndarray, parts: list[Ranks]) -> Study:
+    ranks, signed = dense_ranks(ranks), np.concatenate([dense_ranks(part) for part in parts])
     padded = np.pad(ranks, [(0, 0), (0, -ranks.shape[1] % TILE)])
     by_gene = np.zeros((ranks.shape[1], _round_up(len(signed), WIDTH)), ranks.dtype)
     by_gene[:, : len(signed)] = signed.T

@@ -18,7 +18,8 @@ from ._lanes import WIDTH, aligned_zeros, load, popcount, store, to_word, zeros
 TILE = 128
 """Genes compared at a time while counting: four vectors."""
 _ROWS = 8  # Genes that share one read of each tile.
-_WORDS = 32  # Words tallied at a time, so that they stay in the fastest cache.
+WORDS = 32
+"""Words tallied at a time, so that they stay in the fastest cache."""
 
 
 class Study(NamedTuple):
@@ -76,14 +77,8 @@ def tally_genes(
     counts = np.empty((_ROWS, n_classes, padded), np.uint16)
     bound, work = np.full(padded, np.inf, np.float32), np.empty((2, padded), np.float32)
     partners = np.zeros(padded + 1, np.uint32)
-    chosen = np.zeros((n_classes, _WORDS * WIDTH), np.uint16)
-    signs = np.empty((_WORDS, n_signed), np.uint32)
-    passes = np.empty((_WORDS, n_classes, 3), np.uint32)
-    kept = np.empty((len(queries.own), _WORDS, 4), np.uint32)
-    # Room to read past the last column, and an odd number of cache lines so that rows don't clash.
-    n_columns = columns.stand_in + WIDTH + WIDTH // 2
-    answers = aligned_zeros(_WORDS * 2 * n_columns).reshape(_WORDS, 2, n_columns)
-    answers[:, :, columns.kept] = 0xFFFFFFFF
+    signs = np.empty((WORDS, n_signed), np.uint32)
+    scratch = make_scratch(n_classes, queries, columns)
 
     for gene in range(first, last):
         row = (gene - first) % _ROWS
@@ -92,22 +87,58 @@ def tally_genes(
         if cutoffs.max() > TOLERANCE:
             bound_variances(counts[row], rule, work, bound)
         for k, cutoff in enumerate(cutoffs):
-            n_partners = _select(bound, n_genes, cutoff, partners)
-            for start in range(0, n_partners, _WORDS * WIDTH):
-                n_pairs = min(n_partners - start, _WORDS * WIDTH)
-                n_words = (n_pairs + WIDTH - 1) // WIDTH
-                chunk = partners[start : start + n_words * WIDTH]
-                _gather(counts[row], chunk, chosen)
+            n_partners = select(bound, n_genes, cutoff, partners)
+            target = tally[k, (gene - first) % tally.shape[1]]
+            for start in range(0, n_partners, WORDS * WIDTH):
+                chunk = partners[start : min(start + WORDS * WIDTH, n_partners)]
                 _pack_signs(study.by_gene, gene, chunk, signs)
-                if cutoff > TOLERANCE:
-                    check_variances(chosen, n_words, rule, cutoff, passes)
-                else:
-                    passes[:] = 0xFFFFFFFF
-                _drop_padding(passes, n_pairs)
-                _keep_by_fold(signs, passes, n_words, queries, kept)
-                _fill_answers(signs, chosen, n_words, columns, answers)
-                target = tally[k, (gene - first) % tally.shape[1]]
-                _add_words(kept, answers, n_words, queries, columns, target)
+                add_pairs(
+                    chunk, signs, counts[row], cutoff, rule, queries, columns, scratch, target
+                )
+
+
+@kernel
+def make_scratch(n_classes: int, queries: Queries, columns: Columns) -> tuple[np.ndarray, ...]:
+    """Allocate what `add_pairs` needs."""
+    chosen = np.zeros((n_classes, WORDS * WIDTH), np.uint16)
+    passes = np.empty((WORDS, n_classes, 3), np.uint32)
+    kept = np.empty((len(queries.own), WORDS, 4), np.uint32)
+    # Room to read past the last column, and an odd number of cache lines so that rows don't clash.
+    n_columns = columns.stand_in + WIDTH + WIDTH // 2
+    answers = aligned_zeros(WORDS * 2 * n_columns).reshape(WORDS, 2, n_columns)
+    answers[:, :, columns.kept] = 0xFFFFFFFF
+    return chosen, passes, kept, answers
+
+
+@kernel
+def add_pairs(
+    partners: np.ndarray,
+    signs: np.ndarray,
+    counts: np.ndarray,
+    cutoff: float,
+    rule: Filter,
+    queries: Queries,
+    columns: Columns,
+    scratch: tuple[np.ndarray, ...],
+    tally: np.ndarray,
+) -> None:
+    """Filter and tally one gene's pairs with up to `WORDS` words of partners."""
+    chosen, passes, kept, answers = scratch
+    n_words = (len(partners) + WIDTH - 1) // WIDTH
+    for c in range(len(counts)):
+        for k in range(len(partners)):
+            chosen[c, k] = counts[c, partners[k]]
+    if cutoff > TOLERANCE:
+        check_variances(chosen, n_words, rule, cutoff, passes)
+    else:
+        passes[:] = 0xFFFFFFFF
+    if len(partners) % WIDTH:
+        for c in range(len(counts)):
+            for move in range(3):
+                passes[n_words - 1, c, move] &= (1 << len(partners) % WIDTH) - 1
+    _keep_by_fold(signs, passes, n_words, queries, kept)
+    _fill_answers(signs, chosen, n_words, columns, answers)
+    _add_words(kept, answers, n_words, queries, columns, tally)
 
 
 @kernel
@@ -127,7 +158,8 @@ def _count_above(study: Study, first: int, last: int, counts: np.ndarray) -> Non
 
 
 @inline
-def _select(bound: np.ndarray, n_genes: int, cutoff: float, partners: np.ndarray) -> int:
+def select(bound: np.ndarray, n_genes: int, cutoff: float, partners: np.ndarray) -> int:
+    """List the genes whose bound reaches the cutoff, and return how many there are."""
     count = 0
     for j in range(n_genes):
         partners[np.uint64(count)] = j
@@ -135,30 +167,15 @@ def _select(bound: np.ndarray, n_genes: int, cutoff: float, partners: np.ndarray
     return count
 
 
-@inline
-def _gather(counts: np.ndarray, partners: np.ndarray, chosen: np.ndarray) -> None:
-    for c in range(len(counts)):
-        for k in range(len(partners)):
-            chosen[c, k] = counts[c, partners[k]]
-
-
-@inline
-def _drop_padding(passes: np.ndarray, n_pairs: int) -> None:
-    if n_pairs % WIDTH:
-        for c in range(passes.shape[1]):
-            for move in range(3):
-                passes[n_pairs // WIDTH, c, move] &= (1 << n_pairs % WIDTH) - 1
-
-
 @kernel
 def _pack_signs(by_gene: np.ndarray, gene: int, partners: np.ndarray, signs: np.ndarray) -> None:
     """Shift the signs of 32 pairs into one word per sample, for 32 samples at a time."""
-    for word in range(len(partners) // WIDTH):
+    for word in range((len(partners) + WIDTH - 1) // WIDTH):
         for start in range(0, by_gene.shape[1], WIDTH):
             own = load(by_gene, (gene, start), WIDTH)
             bits = zeros(np.uint32, WIDTH)
             for k in range(WIDTH):
-                partner = partners[np.uint64((word + 1) * WIDTH - 1 - k)]
+                partner = partners[np.uint64(min((word + 1) * WIDTH - k, len(partners)) - 1)]
                 bits = bits + bits + (own > load(by_gene, (partner, start), WIDTH))
             store(signs, (word, start), bits)
 

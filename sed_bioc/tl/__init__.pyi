@@ -12,5 +12,6 @@ from ._paired_tests import paired_tests as paired_tests
 from ._recover_effects import recover_effects as recover_effects
 from ._recover_effects import simulation_errors as simulation_errors
 from ._reference_genes import reference_genes as reference_genes
+from ._search import search as search
 from ._sed_probabilities import sed_probabilities as sed_probabilities
 from ._validation import Validation as Validation

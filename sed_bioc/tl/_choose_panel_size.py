@@ -13,14 +13,14 @@ from sklearn.base import clone
 from .._core.calls import Calls
 from .._core.errors import InputError, as_count
 from .._core.expression import ExpressionLike
-from .._core.folds import Seed, as_generator, hold_out_each
+from .._core.folds import Seed, as_generator, assign_folds, hold_out_each
 from .._core.labels import LabelsLike, encode_groups
 from .._core.repeats import map_repeats
 from ..panel._classifier import PanelClassifier
 from ..panel._design import checked_size
 from ..panel._study import PanelStudy, Recipe
 from ._cross_validate import admit_study, summarize, tested_rows
-from ._splits import assign_folds, make_splits, require_class_size
+from ._splits import make_splits, require_class_size
 from ._validation import Validation
 
 

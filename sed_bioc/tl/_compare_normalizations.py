@@ -12,7 +12,7 @@ from anndata import AnnData
 
 from .._core.errors import InputError, as_count
 from .._core.expression import ExpressionLike
-from .._core.folds import Seed, as_generator
+from .._core.folds import Seed, as_generator, assign_folds
 from .._core.labels import Labelled, LabelsLike, encode_groups
 from .._core.names import as_names
 from .._core.repeats import map_repeats
@@ -20,7 +20,7 @@ from ..panel._classifier import PanelClassifier
 from ..panel._design import PAPER_METHODS, checked_size
 from ..panel._study import PanelStudy, Recipe
 from ._cross_validate import admit_study
-from ._splits import assign_folds, require_class_size
+from ._splits import require_class_size
 
 _FIGURES = ["accuracy", "balanced_accuracy", "frozen_accuracy", "frozen_balanced_accuracy"]
 

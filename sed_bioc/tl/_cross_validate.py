@@ -15,6 +15,7 @@ from .._core.folds import Seed, Split
 from .._core.labels import Labelled, LabelsLike, as_labelled, encode_groups
 from .._core.names import warn_of_dates
 from .._core.repeats import map_repeats
+from ..sed._classifier import SEDClassifier
 from ..sed._paper import SEDNaiveBayes, SEDNeighbors
 from ._splits import as_stand_ins, make_splits
 from ._validation import Validation
@@ -57,7 +58,7 @@ def cross_validate(
     rng
         The seed for shuffling, when `cv` is a number.
     """
-    model = SEDNeighbors() if model is None else model
+    model = SEDClassifier() if model is None else model
     study = admit_study(adata, label, model, layer, use_raw)
     if isinstance(cv, str) and groups is None and type(model) in (SEDNeighbors, SEDNaiveBayes):
         calls = model._leave_one_out(study, as_stand_ins(cv, study.codes))
@@ -67,7 +68,9 @@ def cross_validate(
     group_codes = None if groups is None else encode_groups(study, groups, "groups")
     splits = make_splits(cv, study, group_codes, rng)
     ours = isinstance(model, ExpressionClassifier)
-    parts = map_repeats(partial(call_fold, model, study), splits, "Folds", threaded=False)
+    parts = map_repeats(
+        partial(_call_fold, model, study, group_codes), splits, "Folds", threaded=False
+    )
     result = summarize(study, Calls.concatenate(parts), *tested_rows(splits))
     if ours:
         return result
@@ -87,7 +90,7 @@ def admit_study(
     return as_labelled(data, label)
 
 
-def call_fold(model: Any, study: Labelled, split: Split) -> Calls:
+def _call_fold(model: Any, study: Labelled, groups: np.ndarray | None, split: Split) -> Calls:
     """Fit on the training rows and score the test rows. A class that is not trained gets −∞."""
     train, test = split
     scores = np.full((len(test), len(study.classes)), -np.inf)
@@ -98,7 +101,8 @@ def call_fold(model: Any, study: Labelled, split: Split) -> Calls:
     training, testing = study.data.take_samples(train), study.data.take_samples(test)
     labels = study.classes[study.codes[train]]
     if isinstance(model, ExpressionClassifier):
-        calls = clone(model).fit(training, labels)._calls(testing)
+        fitted = clone(model)._fit_fold(training, labels, None if groups is None else groups[train])
+        calls = fitted._calls(testing)
         scores[:, trained] = calls.scores
         return Calls(scores, calls.details)
     predicted = clone(model).fit(_plain(training), labels).predict(_plain(testing))

@@ -6,11 +6,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold
+from sklearn.model_selection import PredefinedSplit
 
 from .._core.errors import InputError, as_choice, as_count, listing
-from .._core.folds import Seed, Split, as_generator, deal_folds, hold_out_each, stand_ins
+from .._core.folds import Seed, Split, assign_folds, hold_out_each, stand_ins
 from .._core.labels import Labelled
+from ..sed._matches import check_matrix_size
 
 
 def as_stand_ins(cv: str, codes: np.ndarray) -> np.ndarray:
@@ -49,35 +50,13 @@ def _leave_one_out(cv: str, codes: np.ndarray, groups: np.ndarray | None) -> lis
         if cv == "loo-replace":
             raise InputError("cv='loo-replace' holds out single samples. With groups, use 'loo'.")
         return hold_out_each(groups)
+    check_matrix_size(len(codes), len(codes))
     return [
         (train if stand_in < 0 else np.insert(train, test[0], stand_in), test)
         for (train, test), stand_in in zip(
             hold_out_each(np.arange(len(codes))), replacements, strict=True
         )
     ]
-
-
-def assign_folds(
-    n_folds: int, codes: np.ndarray, groups: np.ndarray | None, rng: Seed
-) -> np.ndarray:
-    """Return each sample's fold: shuffled, stratified, and with each group in one piece."""
-    n_units = len(codes if groups is None else np.unique(groups))
-    if n_folds > n_units:
-        unit = "samples" if groups is None else "groups"
-        raise InputError(f"{n_folds} folds need as many {unit}, and there are {n_units}.")
-    generator = as_generator(rng)
-    if groups is None:
-        return deal_folds(codes, n_folds, generator)
-    if np.bincount(codes).max() < n_folds:
-        raise InputError(f"Every class has fewer than {n_folds} samples. Use fewer folds.")
-    shuffled_groups = generator.permutation(groups.max() + 1)[groups]
-    folds = np.empty(len(codes), np.intp)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # Its recall will tell.
-        splits = StratifiedGroupKFold(n_folds).split(codes, codes, shuffled_groups)
-        for fold, (_, test) in enumerate(splits):
-            folds[test] = fold
-    return folds
 
 
 def _labelled_part(splits: Iterable[Split], study: Labelled) -> list[Split]:

@@ -13,6 +13,7 @@ ESTIMATORS = [
     sb.SEDNaiveBayes(),
     sb.SEDNeighbors(1e-4),
     sb.PanelClassifier(1, 1),
+    sb.SEDClassifier(),
 ]
 CHECKS = [
     pytest.param(estimator, check, id=f"{estimator}-{check.func.__name__}")

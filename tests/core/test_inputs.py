@@ -12,7 +12,7 @@ from support import make_study
 import sed_bioc as sb
 
 
-@pytest.fixture(params=[sb.SEDNeighbors, sb.SEDNaiveBayes])
+@pytest.fixture(params=[sb.SEDNeighbors, sb.SEDNaiveBayes, sb.SEDClassifier])
 def model(request):
     return request.param()
 
@@ -32,7 +32,7 @@ def test_absent_genes_are_left_out_and_reported(model, study):
         model.predict(study[:, :20])
 
 
-@pytest.mark.parametrize("model", [sb.SEDNeighbors(0.02), sb.SEDNaiveBayes()])
+@pytest.mark.parametrize("model", [sb.SEDNeighbors(0.02), sb.SEDNaiveBayes(), sb.SEDClassifier()])
 def test_absent_genes_give_the_model_of_the_common_genes(model, study):
     expected = model.fit(study[:, 9:], "label").decision_function(study[:, 9:])
     with pytest.warns(sb.InputWarning):
