@@ -4,49 +4,24 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
 import joblib
 
 from .blas import one_blas_thread
-from .errors import as_count
+from .settings import PROGRESS, THREADS, settings
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_threads: ContextVar[int | None] = ContextVar("threads", default=None)
-_progress: ContextVar[bool] = ContextVar("progress", default=False)
 _cores = cache(joblib.cpu_count)
-
-
-@contextmanager
-def settings(*, threads: int | None = None, progress: bool | None = None) -> Iterator[None]:
-    """Change how the calls inside a `with` block run. Results never depend on it.
-
-    Parameters
-    ----------
-    threads
-        How many threads to use. The default is `OMP_NUM_THREADS`, which joblib and Dask
-        set in their workers, or else all cores.
-    progress
-        Whether work that takes over a second shows a progress bar on standard error.
-    """
-    old_threads = _threads.set(_threads.get() if threads is None else as_count(threads, "threads"))
-    old_progress = _progress.set(_progress.get() if progress is None else progress)
-    try:
-        yield
-    finally:
-        _threads.reset(old_threads)
-        _progress.reset(old_progress)
 
 
 def thread_count() -> int:
     """Return how many threads the current call may use."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return _threads.get() or (int(limit) if limit.isdigit() else 0) or _cores()
+    return THREADS.get() or (int(limit) if limit.isdigit() else 0) or _cores()
 
 
 def on_one_thread(function: Callable[..., R], *arguments: Any) -> R:
@@ -63,7 +38,7 @@ def blocks(stop: int, size: int, start: int = 0) -> list[slice]:
 
 def track(items: Iterable[T], total: int | None, label: str) -> Iterator[T]:
     """Yield `items`, under a progress bar if one is wanted."""
-    if total == 1 or not _progress.get():
+    if total == 1 or not PROGRESS.get():
         yield from items
         return
     from tqdm import tqdm
@@ -91,7 +66,7 @@ def run_blocks(function: Callable[[T], None], items: Iterable[T], label: str) ->
 
 def _in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     # Work nested in a worker stays on that worker's thread.
-    pool = ThreadPoolExecutor(threads, initializer=_threads.set, initargs=(1,))
+    pool = ThreadPoolExecutor(threads, initializer=THREADS.set, initargs=(1,))
     pending: deque[Future[R]] = deque()
     try:
         with one_blas_thread:

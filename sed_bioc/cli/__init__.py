@@ -3,14 +3,24 @@
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from r_bridge import RError
+
 from .. import __version__
 from .._core.errors import InputError, InputWarning
+from .._core.settings import settings
+from ._compare import compare
+from ._design import design
+from ._doctor import doctor
 from ._evaluate import evaluate
 from ._output import note
+from ._predict import predict
+from ._rma import rma
+from ._search import search
+from ._train import train
 
 app = App(
     name="sed-bioc",
@@ -18,7 +28,10 @@ app = App(
     version=__version__,
     default_parameter=Parameter(negative=()),
 )
-for position, command in enumerate([evaluate]):
+_COMMANDS: list[Callable[..., int | None]] = [
+    evaluate, train, predict, design, compare, search, rma, doctor,
+]  # fmt: skip
+for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
 
 
@@ -32,14 +45,15 @@ def run(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
             warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
-            status = command(*bound.args, **bound.kwargs)
+            with settings(progress=True):
+                status = command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except BrokenPipeError:
         raise
     except OSError as error:
         note(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
         return 1
-    except (InputError, MemoryError) as error:
+    except (InputError, RError, MemoryError) as error:
         note(f"Error: {error}")
         return 1
     return status or 0

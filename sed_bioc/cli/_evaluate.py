@@ -4,20 +4,23 @@ from pathlib import Path
 
 import sed_bioc as sb
 
-from ._options import Groups, Labels, Model, Out, Reading, Seed
-from ._output import check_target, emit
+from ._models import Model, Panel
+from ._options import Groups, Labels, Out, Plot, Reading, Seed
+from ._output import check_targets, draw, emit
 
 
 def evaluate(
     data: Path | None = None,
     /,
     *,
-    cv: str = "loo",
+    cv: str = "5",
     groups: Groups = None,
     seed: Seed = 0,
     out: Out = None,
+    plot: Plot = None,
     labels: Labels = Labels(),
     model: Model = Model(),
+    panel: Panel = Panel(),
     reading: Reading = Reading(),
 ) -> None:
     """Measure how well a classifier calls samples that it has not seen.
@@ -31,16 +34,15 @@ def evaluate(
     cv
         A number of folds, loo (leave one out) or loo-replace (the SED paper's).
     """
-    check_target(out, [data, labels.labels])
-    with sb.settings(progress=True):
-        adata = reading.load(data, labels)
-        estimator, scheme = model.build(), int(cv) if cv.isdecimal() else cv
-        result = sb.tl.cross_validate(
-            adata, "label", estimator, scheme, groups=groups, layer=reading.layer, rng=seed
-        )
-    print(
-        f"{estimator}, cross-validated by {f'{cv} folds' if cv.isdecimal() else cv}\n\n{result}\n"
+    check_targets([data, labels.labels], out, plot)
+    estimator = model.build(panel, seed)
+    adata = reading.load(data, labels)
+    scheme, description = (int(cv), f"{cv} folds") if cv.isdecimal() else (cv, cv)
+    result = sb.tl.cross_validate(
+        adata, "label", estimator, scheme, groups=groups, layer=reading.layer_of(adata), rng=seed
     )
-    print(result.confusion.to_string())
+    print(f"{estimator}, cross-validated by {description}", result, sep="\n\n")
+    print(f"\n{result.confusion.to_string()}")
     if out is not None:
         emit(result.predictions.rename_axis("sample"), out, adata)
+    draw(plot, lambda: sb.pl.confusion(result))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Group, Parameter
+from cyclopts import Group, Parameter, Token
 
 import sed_bioc as sb
 
@@ -16,10 +17,18 @@ from ._output import note
 if TYPE_CHECKING:
     from anndata import AnnData
 
-    from .._core.classifier import ExpressionClassifier
 
+def _whole(_: type, tokens: Sequence[Token]) -> int:
+    """Accept 5.0, and refuse the 1.5 that cyclopts would round."""
+    if not float(tokens[0].value).is_integer():
+        raise ValueError(f"{tokens[0].value} is not a whole number.")
+    return int(float(tokens[0].value))
+
+
+Count = Annotated[int, Parameter(converter=_whole)]
 Out = Annotated[Path | None, Parameter(help="Write the result here: .csv, .tsv or .h5ad.")]
-Seed = Annotated[int, Parameter(help="The seed of all random choices.")]
+Plot = Annotated[Path | None, Parameter(help="Draw the result here: .png, .svg or .pdf.")]
+Seed = Annotated[Count, Parameter(help="The seed of all random choices.")]
 Groups = Annotated[
     str | None, Parameter(help="The column, such as the patient, that keeps samples together.")
 ]
@@ -56,11 +65,13 @@ class Reading:
     decimal
         The decimal mark, if the numbers leave it open.
     sheet
-        The sheet of a workbook, if it is not the first.
+        The sheet of a workbook, if not the first, or the object of an R file.
     encoding
         The encoding of text files.
     layer
-        The layer of an h5ad file to use in place of X, or raw for its .raw.
+        The layer to use, or X, or raw. The default is unnormalized where it exists, or else X.
+    cdf
+        The chip definition of CEL files: a CDF file, an .rda or an installed R package.
     drop_missing
         Drop genes that lack a value in any sample.
     collapse
@@ -73,6 +84,7 @@ class Reading:
     sheet: str | None = None
     encoding: str = "utf-8"
     layer: str | None = None
+    cdf: str | None = None
     drop_missing: bool = False
     collapse: Literal["mean", "sum", "max"] | None = None
 
@@ -93,6 +105,7 @@ class Reading:
                 decimal=self.decimal,
                 sheet=self.sheet,
                 encoding=self.encoding,
+                cdf=self.cdf,
             )
         name = path or "the bundled leukemia study (Chiaretti et al. 2004)"
         note(f"Read {adata.n_obs:,} samples × {adata.n_vars:,} genes from {name}")
@@ -105,35 +118,23 @@ class Reading:
             adata.obs["label"] = adata.obs[source.label or "label"]
         return self._prepared(adata)
 
+    def layer_of(self, adata: AnnData) -> str | None:
+        """Return the layer to use. From CEL files that is the one without normalization."""
+        if self.layer is None and "unnormalized" in adata.layers:
+            return "unnormalized"
+        return None if self.layer in ("X", "raw") and self.layer not in adata.layers else self.layer
+
     def _prepared(self, adata: AnnData) -> AnnData:
-        if self.layer == "raw" and adata.raw is not None and "raw" not in adata.layers:
+        if self.layer == "raw" and "raw" not in adata.layers:
+            if adata.raw is None:
+                raise InputError("--layer raw, but the data has no .raw.")
             adata = adata.raw.to_adata()
+        if self.layer is None and self.layer_of(adata):
+            note("Using the layer 'unnormalized'")
         if self.collapse:
             adata = sb.pp.collapse_genes(adata, how=self.collapse)
         if self.drop_missing:
-            n_before, adata = adata.n_vars, sb.pp.drop_missing_genes(adata, layer=self.layer)
+            n_before = adata.n_vars
+            adata = sb.pp.drop_missing_genes(adata, layer=self.layer_of(adata))
             note(f"Dropped {n_before - adata.n_vars:,} genes with missing values")
         return adata
-
-
-@Parameter(name="*", group=Group("Model", sort_key=2))
-@dataclass(frozen=True, kw_only=True)
-class Model:
-    """Which classifier to use.
-
-    Parameters
-    ----------
-    model
-        The SED paper's nearest neighbour or naive Bayes.
-    min_variance
-        The paper's filter: keep the gene pairs that vary this much across the classes.
-    """
-
-    model: Literal["neighbors", "naive-bayes"] = "neighbors"
-    min_variance: float = 0.0
-
-    def build(self) -> ExpressionClassifier:
-        """Return the estimator."""
-        return (sb.SEDNeighbors if self.model == "neighbors" else sb.SEDNaiveBayes)(
-            self.min_variance
-        )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,8 +12,10 @@ from .._core.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
     from anndata import AnnData
+    from matplotlib.axes import Axes
 
 TABLES = (".csv", ".tsv", ".h5ad")
+PICTURES = (".png", ".svg", ".pdf")
 
 
 def note(message: str) -> None:
@@ -21,18 +23,44 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def check_target(
-    target: Path | None, inputs: Iterable[Path | None], suffixes: Collection[str] = TABLES
+def check_targets(
+    inputs: Iterable[Path | None],
+    out: Path | None = None,
+    plot: Path | None = None,
+    save: Path | None = None,
 ) -> None:
     """Refuse, before any work, a file that cannot be written or that is an input."""
+    taken = [path for path in inputs if path and path.exists()]
+    taken += [file for path in taken if path.is_dir() for file in path.iterdir() if _is_raw(file)]
+    if save and save.resolve() in [path.resolve() for path in (out, plot) if path]:
+        raise InputError(f"{save} is named for two results.")
+    for target, suffixes in (out, TABLES), (plot, PICTURES), (save, None):
+        if target is None:
+            continue
+        if target.exists() and any(target.samefile(path) for path in taken):
+            raise InputError(f"{target} is an input of this command. Write to another file.")
+        if suffixes and target.suffix.lower() not in suffixes:
+            raise InputError(f"{target} must end in one of {', '.join(suffixes)}.")
+        if target.is_dir() or not target.parent.is_dir():
+            raise InputError(f"{target} must be a file in a folder that exists.")
+
+
+def _is_raw(file: Path) -> bool:
+    return file.exists() and bool({".cel", ".rcc"} & {s.lower() for s in file.suffixes[-2:]})
+
+
+def draw(target: Path | None, plot: Callable[[], Axes]) -> None:
+    """Save a plot, if one is wanted."""
     if target is None:
         return
-    if target.exists() and any(path and path.exists() and target.samefile(path) for path in inputs):
-        raise InputError(f"{target} is an input of this command. Write to another file.")
-    if suffixes and target.suffix.lower() not in suffixes:
-        raise InputError(f"{target} must end in one of {', '.join(suffixes)}.")
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"{target} must be a file in a folder that exists.")
+    import matplotlib
+
+    from ..io._write import replacing
+
+    matplotlib.use("agg")
+    with replacing(target) as draft:
+        plot().figure.savefig(draft, dpi=150)  # type: ignore[union-attr]
+    note(f"Wrote {target}")
 
 
 def emit(table: pd.DataFrame, target: Path | None, adata: AnnData | None = None) -> None:

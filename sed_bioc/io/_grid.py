@@ -71,21 +71,17 @@ def take_head(lines: Iterator[str]) -> list[str]:
 def _blocks(lines: Iterator[str], n_columns: int) -> Iterator[list[str]]:
     """Group lines. pandas pays for each column of a block, so wide tables get large blocks."""
     limit = min(max(_BLOCK_CHARACTERS, 4000 * n_columns), 2**26)
-    block, size = [], 0
+    block, size, in_quotes = [], 0, False
     for line in lines:
         block.append(line)
         size += len(line)
-        if size > limit and (size > 2 * limit or _ends_a_row(block)):
+        in_quotes ^= '"' in line and line.count('"') % 2 == 1
+        # A quoted cell can span lines. One that never ends is a stray mark, as in 5" end.
+        if size > limit * (1 + in_quotes):
             yield block
-            block, size = [], 0
+            block, size, in_quotes = [], 0, False
     if block:
         yield block
-
-
-def _ends_a_row(block: list[str]) -> bool:
-    """Whether the last line leaves no quoted cell open."""
-    quoted = next((line for line in reversed(block[-20:]) if '"' in line), "")
-    return quoted.count('"') % 2 == 0
 
 
 def _parse(lines: list[str], layout: Layout, decimal: str, thousands: str | None) -> Grid:

@@ -113,7 +113,7 @@ def _sort_columns(
     for k in used[1:]:
         name, cells = header[k], columns[k]
         named = name in (options.id_column, options.label_column) or _ANNOTATION.fullmatch(name)
-        if named:
+        if named or (name and not numbers and _ID.fullmatch(name)):
             text.append(k)
         elif any(map(is_number, cells)):
             # Among the values, one number makes a column of numbers, so that typos are errors.

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -56,7 +57,10 @@ def open_table(path: Path, options: Options) -> TextIO:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with (
+            warnings.catch_warnings(action="ignore", category=DeprecationWarning),
+            CalamineWorkbook.from_path(path) as book,
+        ):
             names = book.sheet_names
             if options.sheet is not None and options.sheet not in names:
                 raise InputError(

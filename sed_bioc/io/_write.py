@@ -50,15 +50,21 @@ def _as_text(cell: Any) -> Any:
 def write_result(table: pd.DataFrame, path: Path, adata: AnnData | None = None) -> None:
     """Write CSV, TSV or h5ad. In h5ad the table is `obs`, beside the values of `adata` if given."""
     suffix = path.suffix.lower()
-    with replacing(path) as draft:
-        if suffix != ".h5ad":
+    if suffix != ".h5ad":
+        with replacing(path) as draft:
             write_table(table, draft, "," if suffix == ".csv" else "\t")
-        elif adata is None:
-            obs = table.reset_index(drop=not any(table.index.names))
-            AnnData(obs=obs.rename(index=str)).write_h5ad(draft)
-        else:
-            others = adata.obs.drop(columns=table.columns, errors="ignore")
-            adata.obs = others.join(table.rename_axis(None))
-            for name in adata.obs.columns[adata.obs.dtypes == "object"]:
-                adata.obs[name] = adata.obs[name].astype("category")  # h5ad has no other gaps.
-            adata.write_h5ad(draft)
+    elif adata is None:
+        obs = table.reset_index(drop=not any(table.index.names))
+        write_anndata(AnnData(obs=obs.rename(index=str)), path)
+    else:
+        others = adata.obs.drop(columns=table.columns, errors="ignore")
+        adata.obs = others.join(table.rename_axis(None))
+        write_anndata(adata, path)
+
+
+def write_anndata(adata: AnnData, path: Path) -> None:
+    """Write an h5ad file."""
+    for name in adata.obs.columns[adata.obs.dtypes == "object"]:
+        adata.obs[name] = adata.obs[name].astype("category")  # Only categories can have gaps.
+    with replacing(path) as draft:
+        adata.write_h5ad(draft)

@@ -36,10 +36,11 @@ def level_sums(ranks: Ranks, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
             if sparse.issparse(block):
                 zero = zero_ranks(block)
                 own_zero = np.repeat(zero, np.diff(block.indptr))
-                above = levels[block.data + own_zero] - levels[own_zero]
+                base = levels.take(zero, mode="clip")  # A wholly negative sample has no zero.
+                above = levels[block.data + own_zero] - np.repeat(base, np.diff(block.indptr))
                 excess = sparse.csr_array((above, block.indices, block.indptr), block.shape)
                 sums[power - 1] += (sparse.csr_array(part) @ excess).toarray()
-                sums[power - 1] += (part @ levels[zero])[:, None]
+                sums[power - 1] += (part @ base)[:, None]
             else:
                 sums[power - 1] += part @ levels.take(block)
     return sums[0], sums[1]

@@ -56,7 +56,7 @@ class LinearModel:
     @classmethod
     def fit(cls, ranks: Ranks, strata: Strata, preference: np.ndarray) -> Self:
         """Choose the features, and regress each class's indicator on them."""
-        means, variance, scores = gene_statistics(ranks, strata)
+        means, variance, scores, trust = gene_statistics(ranks, strata)
         features = Features(
             choose_genes(scores, preference), choose_pairs(ranks, strata, scores, preference)
         )
@@ -65,7 +65,7 @@ class LinearModel:
         sign_mean, sign_scale = _standardize_pairs(features.pairs, ranks)
         centre = np.append(shares @ means[:, features.genes], sign_mean)
         scale = np.sqrt(
-            np.append(_weigh_genes(features.genes, variance), sign_scale) / (len(TIERS) + 1)
+            np.append(_weigh_genes(features.genes, variance, trust), sign_scale) / (len(TIERS) + 1)
         )
         weights = _ridge(features, centre, scale, ranks, members - shares) * scale
 
@@ -95,9 +95,9 @@ class LinearModel:
         return np.concatenate(scores), np.concatenate(correlations)
 
 
-def _weigh_genes(genes: np.ndarray, variance: np.ndarray) -> np.ndarray:
+def _weigh_genes(genes: np.ndarray, variance: np.ndarray, trust: np.ndarray) -> np.ndarray:
     """Return squared scales that even out the genes, and give each tier a variance of one."""
-    damped = 1 / (variance[genes] + 0.5 * typical(variance))
+    damped = trust[genes] ** 4 / (variance[genes] + 0.5 * typical(variance))
     squared_scale = np.zeros(len(genes))
     for size in TIERS:
         squared_scale[:size] += damped[:size] / max(variance[genes[:size]] @ damped[:size], 1e-9)

@@ -48,9 +48,13 @@ def agreed(scores: list[np.ndarray]) -> np.ndarray:
     return np.asarray(np.maximum(ordered[spared], 0) + np.minimum(ordered[-1 - spared], 0))
 
 
-def gene_statistics(ranks: Ranks, strata: Strata) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return classes × genes mean levels, the variances, and classes × genes t-scores."""
+def gene_statistics(ranks: Ranks, strata: Strata) -> tuple[np.ndarray, ...]:
+    """Return the class mean levels, the variances, the class t-scores, and the trust in each gene.
+
+    Trust is the share of a gene's best t-score that holds in every batch.
+    """
     sizes, means, variance, scores = _pooled(ranks, strata)
+    best = np.abs(scores).max(axis=0)
     if len(batches := np.unique(strata.batches)) > 1:
         by_batch: list[list[np.ndarray]] = [[] for _ in sizes]
         for rows in (np.flatnonzero(strata.batches == batch) for batch in batches):
@@ -59,7 +63,12 @@ def gene_statistics(ranks: Ranks, strata: Strata) -> tuple[np.ndarray, np.ndarra
                 by_batch[code].append(within[code])
         for pooled, own in zip(scores, by_batch, strict=True):
             pooled[:] = agreed(own) if own else pooled
-    return means, variance, scores
+    return (
+        means,
+        variance,
+        scores,
+        np.minimum(np.abs(scores).max(axis=0) / np.maximum(best, 1e-12), 1),
+    )
 
 
 def _pooled(ranks: Ranks, strata: Strata) -> tuple[np.ndarray, ...]:
@@ -120,7 +129,9 @@ def choose_pairs(
     pairs = []
     for code in np.unique(strata.codes)[: 1 if strata.n_classes == 2 else None]:
         up, down = (best_first(s * scores[code], n_markers, preference) for s in (1, -1))
-        gaps = agreed([_sign_gap(ranks, up, down, *sides) for sides in strata.sides(code)])
+        by_batch = [_sign_gap(ranks, up, down, *sides) for sides in strata.sides(code)]
+        gaps = agreed(by_batch)
+        gaps = np.where(2 * gaps >= np.mean(by_batch, axis=0), gaps, 0)  # Not mostly one batch's.
         first = np.append(np.arange(len(up)), gaps.argmax(axis=0))
         second = np.append(gaps.argmax(axis=1), np.arange(len(down)))
         pairs.append(np.column_stack([up[first], down[second]])[gaps[first, second] > 0])

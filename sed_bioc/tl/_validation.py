@@ -6,6 +6,8 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
+from .._core.errors import InputError
+
 
 @dataclass(frozen=True, repr=False)
 class Validation:
@@ -79,6 +81,31 @@ class Validation:
             return None
         return int(self.predictions["n_pairs"].min()), int(self.predictions["n_pairs"].max())
 
+    @property
+    def log_loss(self) -> float:
+        """The mean −log probability of the true class, over calls whose class was trained."""
+        self._require_probabilities()
+        assert self.scores is not None
+        own = self.scores.to_numpy()[
+            np.arange(len(self.scores)), self.predictions["label"].cat.codes
+        ]
+        return float(-own[np.isfinite(own)].mean())
+
+    @property
+    def reliability(self) -> pd.DataFrame:
+        """By band of probability: `n_calls`, their mean `probability` and their `accuracy`."""
+        self._require_probabilities()
+        bands = pd.cut(self.predictions["probability"], [0, 0.5, 0.7, 0.9, 0.99, 1])
+        return self.predictions.groupby(bands.array, observed=True).agg(
+            n_calls=("correct", "size"),
+            probability=("probability", "mean"),
+            accuracy=("correct", "mean"),
+        )
+
+    def _require_probabilities(self) -> None:
+        if "probability" not in self.predictions:
+            raise InputError("Only SEDClassifier gives probabilities.")
+
     def __repr__(self) -> str:
         low, high = self.interval
         lines = [
@@ -86,6 +113,8 @@ class Validation:
             f"{len(self.predictions):,}; 95% interval {low:.1%} to {high:.1%})",
             f"Balanced accuracy  {self.balanced_accuracy:.1%}",
         ]
+        if "probability" in self.predictions:
+            lines.append(f"Log loss           {self.log_loss:.3f}")
         if self.n_pairs:
             lines.append(
                 "Gene pairs used    " + " to ".join(f"{n:,}" for n in sorted({*self.n_pairs}))

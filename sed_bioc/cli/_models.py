@@ -1,0 +1,114 @@
+"""The options that describe a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+import sed_bioc as sb
+
+from .._core.errors import InputError
+from ._options import Count
+
+if TYPE_CHECKING:
+    from .._core.classifier import ExpressionClassifier
+
+Log2 = Annotated[bool, Parameter(help="The values are linear: let the panel take logarithms.")]
+Floor = Annotated[float, Parameter(help="With --log2, raise lower values to this detection limit.")]
+
+
+def split_list(text: str | None) -> list[str] | None:
+    """Return the items of a comma-separated list."""
+    return None if text is None else [item.strip() for item in text.split(",") if item.strip()]
+
+
+@Parameter(name="*", group=Group("Panel", sort_key=2.5))
+@dataclass(frozen=True, kw_only=True)
+class Panel:
+    """How to design a panel.
+
+    Parameters
+    ----------
+    method
+        zero_sum (the default), variance, cv, difference, balanced, random, housekeeping,
+        standard, genorm or normfinder. compare takes several, separated by commas.
+    n_signature
+        The number of genes that diagnose.
+    n_reference
+        The number of genes that normalize.
+    engine
+        The SVM. e1071 needs R.
+    include
+        Genes to force in, separated by commas.
+    exclude
+        Genes to keep out, separated by commas.
+    housekeeping
+        The reference genes of the housekeeping method, separated by commas.
+    """
+
+    method: str | None = None
+    n_signature: Count = 5
+    n_reference: Count = 5
+    engine: Literal["libsvm", "e1071"] = "libsvm"
+    include: str | None = None
+    exclude: str | None = None
+    housekeeping: str | None = None
+    log2: Log2 = False
+    floor: Floor = 1.0
+
+    def parameters(self) -> dict[str, Any]:
+        """Return the parameters of `PanelClassifier`, but for the method."""
+        if self.floor != Panel.floor and not self.log2:
+            raise InputError("--floor goes with --log2.")
+        return {
+            "n_signature": self.n_signature,
+            "n_reference": self.n_reference,
+            "engine": self.engine,
+            "include": split_list(self.include),
+            "exclude": split_list(self.exclude),
+            "housekeeping": split_list(self.housekeeping),
+            "log2_floor": self.floor if self.log2 else None,
+        }
+
+    def build(self, seed: int) -> sb.PanelClassifier:
+        """Return the estimator."""
+        model = sb.PanelClassifier(**self.parameters(), random_state=seed)
+        return model.set_params(method=self.method) if self.method else model
+
+
+@Parameter(name="*", group=Group("Model", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    """Which classifier to use.
+
+    Parameters
+    ----------
+    model
+        sed is the recommended one. neighbors and naive-bayes are the SED paper's.
+    batch
+        For sed: the column that names each sample's study or lab.
+    min_variance
+        For the paper's two: keep the gene pairs that vary this much across the classes.
+    """
+
+    model: Literal["sed", "neighbors", "naive-bayes", "panel"] = "sed"
+    batch: str | None = None
+    min_variance: float = 0.0
+
+    def build(self, panel: Panel, seed: int) -> ExpressionClassifier:
+        """Return the estimator, and refuse options that it would ignore."""
+        for option, given, models in (
+            ("--batch", self.batch, ["sed"]),
+            ("--min-variance", self.min_variance, ["neighbors", "naive-bayes"]),
+            ("A panel option", panel != Panel(), ["panel"]),
+        ):
+            if given and self.model not in models:
+                raise InputError(f"{option} needs --model {' or '.join(models)}.")
+        if self.model == "sed":
+            return sb.SEDClassifier(batch=self.batch, random_state=seed)
+        if self.model == "panel":
+            return panel.build(seed)
+        kind = sb.SEDNeighbors if self.model == "neighbors" else sb.SEDNaiveBayes
+        return kind(self.min_variance)

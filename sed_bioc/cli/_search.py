@@ -1,0 +1,53 @@
+"""`sed-bioc search`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import sed_bioc as sb
+
+from ._options import Count, Out, Reading
+from ._output import check_targets, emit
+
+
+def search(
+    query: Path,
+    reference: Path,
+    /,
+    *,
+    k: Annotated[Count, Parameter(name=["--k", "-k"])] = 10,
+    labels: Path | None = None,
+    reference_layer: str | None = None,
+    out: Out = None,
+    reading: Reading = Reading(),
+) -> None:
+    """Find the reference samples that are most like each query.
+
+    Example: `sed-bioc search patient.csv compendium.h5ad -k 5`
+
+    Parameters
+    ----------
+    query
+        The new samples. The reading options are for this file.
+    reference
+        The compendium. As h5ad or zarr it stays on disk, and may be larger than memory.
+    k
+        The number of hits for each query.
+    labels
+        A CLS file or a sample sheet that annotates the reference.
+    reference_layer
+        The reference's layer to use, or raw.
+    """
+    check_targets([query, reference, labels], out)
+    adata = reading.load(query)
+    on_disk = reference.suffix.lower() in (".h5ad", ".zarr") and labels is None
+    hits = sb.tl.search(
+        adata,
+        reference if on_disk else sb.read(reference, labels, cdf=reading.cdf),
+        k,
+        layer=reading.layer_of(adata),
+        reference_layer=None if reference_layer == "raw" else reference_layer,
+        reference_use_raw=reference_layer == "raw",
+    )
+    emit(hits, out)

@@ -1,0 +1,60 @@
+"""`sed-bioc train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import sed_bioc as sb
+
+from .._core.errors import InputError
+from ._models import Model, Panel
+from ._options import Groups, Labels, Reading, Seed
+from ._output import check_targets, note
+
+
+def train(
+    data: Path | None = None,
+    /,
+    *,
+    save: Annotated[Path, Parameter(alias="--out")],
+    refit: Path | None = None,
+    groups: Groups = None,
+    seed: Seed = 0,
+    labels: Labels = Labels(),
+    model: Model = Model(),
+    panel: Panel = Panel(),
+    reading: Reading = Reading(),
+) -> None:
+    """Fit a classifier to a labelled study, and save it.
+
+    Example: `sed-bioc train study.gct --labels study.cls --save leukemia.model`
+
+    Parameters
+    ----------
+    data
+        The study. Without it, the bundled leukemia study is used.
+    save
+        The model file to write.
+    refit
+        A saved panel, whose genes stay and whose rule is learned anew from this data.
+    """
+    check_targets([data, labels.labels, refit], save=save)
+    estimator = model.build(panel, seed) if refit is None else sb.load(refit)
+    adata = reading.load(data, labels)
+    layer = reading.layer_of(adata)
+    if refit is not None:
+        if not isinstance(estimator, sb.PanelClassifier):
+            raise InputError(f"--refit needs a panel, and {refit} is a {type(estimator).__name__}.")
+        estimator.set_params(log2_floor=panel.parameters()["log2_floor"])
+        estimator.refit(adata, "label", layer=layer)
+    elif isinstance(estimator, sb.SEDClassifier):
+        estimator.fit(adata, "label", groups=groups, layer=layer)
+    else:
+        estimator.fit(adata, "label", layer=layer)
+    estimator.save(save)
+    sizes = adata.obs["label"].value_counts()
+    print(f"Trained {estimator} on", ", ".join(f"{sizes[c]:,} {c}" for c in estimator.classes_))
+    if estimator.n_unlabelled_:
+        print(f"Left out {estimator.n_unlabelled_:,} without a label")
+    note(f"Wrote {save}")

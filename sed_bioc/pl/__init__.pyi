@@ -1,0 +1,15 @@
+from ._calls import confusion as confusion
+from ._calls import pairs as pairs
+from ._calls import reliability as reliability
+from ._panel import panel_genes as panel_genes
+from ._panel import panel_size as panel_size
+from ._panel_paper import array_levels as array_levels
+from ._panel_paper import compare_normalizations as compare_normalizations
+from ._panel_paper import normalization_effect as normalization_effect
+from ._panel_paper import recovered_effects as recovered_effects
+from ._panel_paper import simulated_effects as simulated_effects
+from ._panel_paper import simulation_errors as simulation_errors
+from ._sed_paper import accuracy_by_cutoff as accuracy_by_cutoff
+from ._sed_paper import accuracy_by_gene_count as accuracy_by_gene_count
+from ._sed_paper import match_scores as match_scores
+from ._sed_paper import single_gene_accuracy as single_gene_accuracy

@@ -1,0 +1,86 @@
+"""The figures of Jaeger and Spang (BMC Bioinformatics 7:388)."""
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from matplotlib.axes import Axes
+
+from ._style import axes, legend, look, name_ticks
+
+
+def normalization_effect(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw `tl.normalization_effect`: Figure 1."""
+    names = {"whole_array": "whole array", "panel_alone": "panel alone"}
+    return _by_gene(result[[*names]].rename(columns=names), ax)
+
+
+def simulated_effects(adata: AnnData, *, ax: Axes | None = None) -> Axes:
+    """Draw the training set's class differences in `datasets.simulate`: Figure 2, left."""
+    ax = axes(ax, "Difference in the population", "Difference in the simulated arrays")
+    train = adata[adata.obs["split"] == "train"]
+    means = train.to_df().groupby(train.obs["label"], observed=True).mean()
+    ax.scatter(adata.var["effect"], means.loc["A"] - means.loc["B"], s=4, linewidths=0, **look(0))
+    ax.axline((0, 0), slope=1, color="grey", linewidth=1)
+    return ax
+
+
+def array_levels(adata: AnnData, *, ax: Axes | None = None) -> Axes:
+    """Draw a box of each array's values: Figure 2, right."""
+    ax = axes(ax, "Array", "Expression")
+    ax.boxplot(
+        adata.to_df().T,
+        showfliers=False,
+        manage_ticks=False,
+        widths=0.7,
+        medianprops={"color": look(1)["color"]},
+    )
+    return ax
+
+
+def recovered_effects(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw `tl.recover_effects`: Figure 3. Drop the column `standard` for its close-up."""
+    return _by_gene(result.drop(columns="population", errors="ignore"), ax)
+
+
+def simulation_errors(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw `tl.simulation_errors`: Figure 4."""
+    ax = _by_method(result["squared_error"], result["method"], "Sum of squared errors", ax)
+    ax.set_yscale("log")
+    return ax
+
+
+def compare_normalizations(
+    result: pd.DataFrame, value: str = "accuracy", *, ax: Axes | None = None
+) -> Axes:
+    """Draw a column of `tl.compare_normalizations`, sorted by median and then mean: Figure 5."""
+    title = f"{value.replace('_', ' ').capitalize()} (%)"
+    return _by_method(100 * result[value], result["method"], title, ax)
+
+
+def _by_gene(table: pd.DataFrame, ax: Axes | None) -> Axes:
+    ax = axes(ax, "Gene", "Difference between the classes (log2)", (7, 4))
+    shifts, series = np.linspace(-0.25, 0.25, table.shape[1] + 2)[1:-1], {}
+    for number, (name, values) in enumerate(table.items()):
+        series[name] = ax.scatter(
+            np.arange(len(table)) + shifts[number], values, s=22, **look(number)
+        )
+    if (table <= 0.2 * table.max(axis=None)).any(axis=None):
+        ax.axhline(0, color="grey", linewidth=1)
+    name_ticks(ax.xaxis, table.index, slanted=True)
+    legend(ax, series)
+    return ax
+
+
+def _by_method(values: pd.Series, methods: pd.Series, title: str, ax: Axes | None) -> Axes:
+    ax = axes(ax, "Normalization", title)
+    summary = values.groupby(methods).agg(["median", "mean"]).sort_values(["median", "mean"])
+    boxes = [values[methods == method] for method in summary.index]
+    ax.boxplot(
+        boxes,
+        positions=range(len(boxes)),
+        medianprops={"color": look(1)["color"]},
+        flierprops={"markersize": 3},
+    )
+    legend(ax, {"mean": ax.scatter(range(len(boxes)), summary["mean"], s=18, zorder=3, **look(0))})
+    name_ticks(ax.xaxis, summary.index, slanted=True)
+    return ax

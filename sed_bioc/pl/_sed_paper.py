@@ -1,0 +1,83 @@
+"""The figures of the SED paper (BMC Bioinformatics 5:121)."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from matplotlib.axes import Axes
+
+from .._core.errors import InputError, listing
+from .._core.names import as_names
+from ._style import axes, legend, look
+
+Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
+
+
+def accuracy_by_cutoff(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw `tl.accuracy_by_cutoff`: Table 1."""
+    ax = axes(ax, "Least variance of a gene pair", "Accuracy (%)")
+    lines = {}
+    for number, (model, rows) in enumerate(result.sort_values("min_variance").groupby("model")):
+        (lines[model],) = ax.plot(rows["min_variance"], 100 * rows["accuracy"], **look(number))
+    legend(ax, lines)
+    return ax
+
+
+def single_gene_accuracy(result: Tables, *, ax: Axes | None = None) -> Axes:
+    """Draw `tl.single_gene_accuracy`, or several by name, cumulatively: Figure 1."""
+    ax = axes(ax, "Accuracy (%)", "Single-gene classifiers at or below it (%)")
+    lines = {}
+    for number, (name, table) in enumerate(_named(result).items()):
+        cumulative = table["accuracy"].value_counts(normalize=True).sort_index().cumsum()
+        (lines[name],) = ax.step(
+            100 * cumulative.index, 100 * cumulative, where="post", markevery=0.15, **look(number)
+        )
+    if len(lines) > 1:
+        legend(ax, lines)
+    return ax
+
+
+def accuracy_by_gene_count(result: Tables, *, ax: Axes | None = None) -> Axes:
+    """Draw `tl.accuracy_by_gene_count`, or several by name: Figure 2."""
+    ax = axes(ax, "Genes, in array order", "Accuracy (%)")
+    lines = {}
+    for number, (name, table) in enumerate(_named(result).items()):
+        (lines[name],) = ax.semilogx(table.index, 100 * table["accuracy"], **look(number))
+    if len(lines) > 1:
+        legend(ax, lines)
+    return ax
+
+
+def match_scores(
+    adata: AnnData,
+    label: str,
+    classes: Sequence[object] | None = None,
+    *,
+    key: str = "sed_matches",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each sample's `tl.match_scores` with the others of its class: Figure 3."""
+    if key not in adata.obsp or label not in adata.obs:
+        raise InputError(f"This needs obs[{label!r}], and obsp[{key!r}] from sb.tl.match_scores.")
+    labels = adata.obs[label]
+    chosen = as_names(sorted(labels.dropna().unique()) if classes is None else classes)
+    if len(unknown := chosen[~chosen.isin(labels)]):
+        raise InputError(f"No sample is of the class {listing(unknown)}.")
+    ax = axes(ax, "Share of gene pairs that match", "Sample", (6, max(4, 0.3 * len(chosen))))
+    series, n_drawn = {}, 0
+    for number, name in enumerate(chosen):
+        members = np.flatnonzero(labels == name)
+        own, other = np.nonzero(~np.eye(len(members), dtype=bool))
+        scores = adata.obsp[key][members[own], members[other]]
+        series[name] = ax.scatter(scores, n_drawn + own + 1, s=14, linewidths=0, **look(number))
+        n_drawn += len(members)
+    ax.invert_yaxis()
+    ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    legend(ax, series)
+    return ax
+
+
+def _named(result: Tables) -> Mapping[str, pd.DataFrame]:
+    return {"": result} if isinstance(result, pd.DataFrame) else result

@@ -1,0 +1,171 @@
+"""Sparse matrices, search, data on disk, and Dask."""
+
+import os
+import tracemalloc
+
+import anndata
+import dask.array as da
+import equations
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+import scanpy as sc
+from distributed import Client, LocalCluster
+from scipy import sparse
+from support import make_study
+from threadpoolctl import threadpool_info
+
+import sed_bioc as sb
+from sed_bioc._core import expression
+from sed_bioc._core.parallel import thread_count
+from sed_bioc._core.repeats import map_repeats
+
+MODELS = [
+    sb.SEDNeighbors(),
+    sb.SEDNeighbors(0.001),
+    sb.SEDNaiveBayes(),
+    sb.SEDNaiveBayes(0.001),
+    sb.SEDClassifier(),
+]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=str)
+@pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.csc_array])
+def test_sparse_equals_dense_with_stored_zeros_and_negatives(model, container, rng):
+    X = container(sparse.random(90, 1500, 0.1, rng=rng, data_rvs=lambda n: rng.integers(-1, 4, n)))
+    y = np.arange(90) % 3
+    assert (X.data == 0).any()
+    for cv in "loo-replace" if hasattr(model, "rule") else 2, 3:
+        thin, dense = (sb.tl.cross_validate(data, y, model, cv) for data in (X, X.toarray()))
+        pd.testing.assert_frame_equal(thin.scores, dense.scores, check_exact=True)
+        pd.testing.assert_frame_equal(thin.predictions, dense.predictions, check_exact=True)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=str)
+def test_a_sparse_matrix_is_never_made_dense(model, rng):
+    X, y = sparse.random(600, 100_000, 2e-4, "csr", rng=rng), np.arange(600) % 2
+    X = sparse.hstack([X, y[:, None]], "csr")
+    model.fit(X[:9], y[:9]).predict(X[:1])  # Compiling takes memory too.
+    tracemalloc.start()
+    model.fit(X, y).predict(X[:50])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 600 * 100_000 * 2  # Even dense 16-bit ranks would take that.
+
+
+def test_work_too_large_for_memory_is_refused():
+    X, y = sparse.eye_array(30_000, format="csr"), np.arange(30_000) % 2
+    with pytest.raises(sb.InputError, match="Use fewer samples or genes"):
+        sb.PanelClassifier().fit(X, y)
+    with pytest.raises(sb.InputError, match="SEDClassifier with a few folds"):
+        sb.tl.cross_validate(X, y, sb.SEDNeighbors())
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_label_transfer_in_scanpy(tmp_path):
+    cells = sc.datasets.pbmc68k_reduced()
+    model = sb.SEDClassifier().fit(cells[::2], "bulk_labels", use_raw=True)
+    query = cells[1::2].copy()
+    sb.tl.classify(query, model)
+    query.write_h5ad(tmp_path / "query.h5ad")
+    obs = anndata.read_h5ad(tmp_path / "query.h5ad").obs
+    assert (obs["predicted"].astype(str) == obs["bulk_labels"]).mean() > 0.75
+
+    counts = query.raw.to_adata()
+    counts.X = counts.X.expm1().multiply(counts.obs[["n_counts"]].to_numpy() / 1e4).tocsr()
+    np.testing.assert_array_equal(model.predict(counts), obs["predicted"])
+
+
+@pytest.fixture
+def compendium():
+    adata = make_study((14, 14, 14), effect=1)
+    adata.X = np.maximum(adata.X - 9.3, 0).round(1)
+    adata.X[30] = adata.X[2]
+    return adata
+
+
+@pytest.mark.filterwarnings("ignore:.*zarr")
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix, sparse.csc_matrix])
+@pytest.mark.parametrize("place", ["memory", "backed", "h5ad", "zarr"])
+def test_search_is_exact(compendium, container, place, tmp_path, monkeypatch):
+    monkeypatch.setattr(expression, "BLOCK_VALUES", 200)
+    query, X = compendium[[30, 7], ::-1].copy(), compendium.X
+    compendium.X = container(X)
+    path = tmp_path / ("store.zarr" if place == "zarr" else "store.h5ad")
+    (compendium.write_zarr if place == "zarr" else compendium.write_h5ad)(path)
+    reference = anndata.read_h5ad(path, backed="r") if place == "backed" else path
+    hits = sb.tl.search(query, compendium if place == "memory" else reference, k=5)
+    for name, row in ("s30", 30), ("s7", 7):
+        matches = pd.Series([equations.matches(X[row], other) for other in X], compendium.obs_names)
+        found = hits[hits["query"] == name].set_index("reference")
+        assert [*found["matches"].items()] == [*matches.nlargest(5).items()]
+        assert found["label"].tolist() == compendium.obs["label"][found.index].tolist()
+
+
+def test_search_on_the_genes_in_common(compendium):
+    with pytest.warns(sb.InputWarning, match="40 of the reference's 60"):
+        hits = sb.tl.search(compendium[:2, 20:], compendium, k=99)
+    pd.testing.assert_frame_equal(hits, sb.tl.search(compendium[:2, 20:], compendium[:, 20:], 42))
+    with pytest.raises(sb.InputError, match="At least 50%"):
+        sb.tl.search(compendium[:, :35], compendium[:, 25:])
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def in_chunks(adata, container=np.asarray, hook=None):
+    chunks = da.from_array(adata.X, (5, 25)).map_blocks(container, meta=container(adata.X[:0, :0]))
+    if hook:
+        chunks = chunks.map_blocks(hook, meta=chunks._meta)
+    return anndata.AnnData(chunks, adata.obs, adata.var)
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
+def test_dask_gives_the_local_results(client, compendium, container):
+    lazy, hits = in_chunks(compendium, container), sb.tl.search(compendium, compendium, 3)
+    for model in sb.SEDClassifier(), sb.SEDNeighbors(), sb.PanelClassifier():
+        model.fit(compendium, "label")
+        pd.testing.assert_frame_equal(
+            model.diagnose(lazy), model.diagnose(compendium), check_exact=True
+        )
+    for query, reference in (lazy, compendium), (compendium, lazy), (lazy, lazy):
+        pd.testing.assert_frame_equal(sb.tl.search(query, reference, 3), hits)
+
+
+def test_a_worker_killed_midway(client, compendium, tmp_path):
+    armed = tmp_path / "armed"
+
+    def die_once(block, block_id=None):
+        if block_id == (4, 0) and armed.exists():
+            armed.unlink()
+            os._exit(1)
+        return block
+
+    model = sb.SEDClassifier().fit(compendium, "label")
+    data = expression.as_expression(in_chunks(compendium, hook=die_once))
+    armed.touch()
+    pd.testing.assert_frame_equal(model.diagnose(data), model.diagnose(compendium))
+    assert not armed.exists()
+    client.wait_for_workers(2)
+
+
+def test_repeats_spread_through_joblib(client, study):
+    def both():
+        folds = sb.tl.cross_validate(study, "label", cv=4).predictions
+        return folds, sb.tl.compare_normalizations(study, "label", n_splits=4)
+
+    def whereabouts(_):
+        blas = {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+        return os.getpid(), thread_count(), blas
+
+    local = both()
+    with joblib.parallel_config(backend="dask"):
+        spread, workers = both(), map_repeats(whereabouts, range(4), "", threaded=False)
+    for ours, theirs in zip(local, spread, strict=True):
+        pd.testing.assert_frame_equal(ours, theirs)
+    assert all(pid != os.getpid() and (threads, blas) == (1, {1}) for pid, threads, blas in workers)
