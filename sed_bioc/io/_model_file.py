@@ -4,7 +4,7 @@ import json
 import zlib
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
@@ -28,7 +28,13 @@ _NONSENSE = (AttributeError, LookupError, TypeError, ValueError)
 
 
 def save(model: ExpressionClassifier, path: PathOrText) -> None:
-    """Write a fitted model."""
+    """Write a fitted model, whole or not at all."""
+    with replacing(Path(path)) as draft, draft.open("wb") as file:
+        write_model(model, file)
+
+
+def write_model(model: ExpressionClassifier, file: BinaryIO) -> None:
+    """Write a fitted model to an open file."""
     name = type(model).__name__
     if name not in _ESTIMATORS:
         raise InputError(f"Only {', '.join(_ESTIMATORS)} can be saved, not {name}.")
@@ -46,10 +52,7 @@ def save(model: ExpressionClassifier, path: PathOrText) -> None:
         "use_raw": bool(model.use_raw_),
         "state": model._state(),
     }
-    with (
-        replacing(Path(path)) as draft,
-        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+    with ZipFile(file, "w") as archive:
 
         def store(value: Any) -> Any:
             if sparse.issparse(value):
@@ -57,25 +60,30 @@ def save(model: ExpressionClassifier, path: PathOrText) -> None:
             if isinstance(value, np.generic):
                 return value.item()
             member = f"{len(archive.filelist)}.npy"
-            with archive.open(member, "w", force_zip64=True) as file:
-                npy.write_array(file, value, allow_pickle=False)
+            with archive.open(member, "w", force_zip64=True) as entry:
+                npy.write_array(entry, value, allow_pickle=False)
             return {"$array": member}
 
-        text = json.dumps(manifest, default=store, ensure_ascii=False, indent=1)
-        archive.writestr("model.json", text)
+        text = json.dumps(manifest, default=store, ensure_ascii=False)
+        archive.writestr("model.json", text, ZIP_DEFLATED)
 
 
 def load(path: PathOrText) -> ExpressionClassifier:
     """Read a model that `model.save` wrote, in Python or in R. No code in the file is run."""
     path = existing(path)
     with reading(path), path.open("rb") as file:
-        try:
-            with ZipFile(file) as archive:
-                return _build(_read_manifest(archive))
-        except InputError:
-            raise
-        except _DAMAGE + _NONSENSE as error:
-            raise InputError(f"This is not a model file, or it is damaged ({error}).") from error
+        return read_model(file)
+
+
+def read_model(file: BinaryIO) -> ExpressionClassifier:
+    """Read a model from an open file."""
+    try:
+        with ZipFile(file) as archive:
+            return _build(_read_manifest(archive))
+    except InputError:
+        raise
+    except _DAMAGE + _NONSENSE as error:
+        raise InputError(f"This is not a model file, or it is damaged ({error}).") from error
 
 
 def _read_manifest(archive: ZipFile) -> dict[str, Any]:

@@ -1,0 +1,4 @@
+library(testthat)
+library(sedbioc)
+
+test_check("sedbioc")
