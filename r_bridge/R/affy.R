@@ -99,6 +99,7 @@ read_probes <- function(files, probes) {
       stop("it has impossible intensities")
     }
     pm[, k] <- array[cells]
+    if (k %% 4 == 0) gc(full = FALSE) # R would let a hundred megabytes of these pile up.
   }
   pm
 }

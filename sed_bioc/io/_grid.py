@@ -70,7 +70,7 @@ def take_head(lines: Iterator[str]) -> list[str]:
 
 def _blocks(lines: Iterator[str], n_columns: int) -> Iterator[list[str]]:
     """Group lines. pandas pays for each column of a block, so wide tables get large blocks."""
-    limit = min(max(_BLOCK_CHARACTERS, 4000 * n_columns), 2**26)
+    limit = min(max(_BLOCK_CHARACTERS, 12_000 * n_columns), 2**25)
     block, size, in_quotes = [], 0, False
     for line in lines:
         block.append(line)

@@ -104,7 +104,7 @@ def test_excel(tmp_path):
 
 def test_many_blocks_keep_their_order(write, rng, monkeypatch):
     monkeypatch.setattr(_grid, "_BLOCK_CHARACTERS", 100)
-    table = pd.DataFrame(rng.normal(size=(3000, 3))).add_prefix("s").add_prefix("g", axis=0)
+    table = pd.DataFrame(rng.normal(size=(6000, 3))).add_prefix("s").add_prefix("g", axis=0)
     text = table.assign(Description="two\nlines").to_csv()
     pd.testing.assert_frame_equal(sb.read(write(text)).to_df(), table.T)
 

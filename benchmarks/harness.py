@@ -1,0 +1,83 @@
+"""What the benchmarks share. Each prints a Markdown table of ratios to a peer in the same run."""
+
+import multiprocessing
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations
+from pathlib import Path
+
+import sed_bioc as sb
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+COMMAND = Path(sys.executable).with_name("sed-bioc")
+
+
+def study(name):
+    """Read NAME.expr.tsv.xz and NAME.samples.tsv. A bare name is one of the shared studies."""
+    stem = DATA / "studies" / name
+    return sb.read(f"{stem}.expr.tsv.xz", f"{stem}.samples.tsv")
+
+
+def seconds(work, repeats=3):
+    """The best of some runs. The first also loads the compiled kernels."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def run(*command, **options):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def process_seconds(*command, repeats=5, **options):
+    return seconds(lambda: run(*command, **options), repeats)
+
+
+def in_r(code, *arguments):
+    """Run R code that ends by printing numbers."""
+    return [float(word) for word in run("Rscript", "-e", code, *arguments).splitlines()[-1].split()]
+
+
+def kendall_seconds(X):
+    """Y: scipy's Kendall tau over all pairs of samples."""
+    from scipy.stats import kendalltau
+
+    return seconds(lambda: [kendalltau(a, b) for a, b in combinations(X, 2)], 1)
+
+
+def peak_mib(process="self"):
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1024
+
+
+def _with_peak(function, arguments):
+    return function(*arguments), peak_mib()
+
+
+def isolated(function, *arguments):
+    """Return a function's result and the peak memory of a new process that ran it."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_peak, function, arguments).result()
+
+
+def header(*names):
+    print("\n| " + " | ".join(names) + " |\n" + "|---" * len(names) + "|")
+
+
+def row(*cells):
+    texts = (
+        f"{c:.3g}"
+        if isinstance(c, float) and c < 999
+        else f"{c:,.0f}"
+        if isinstance(c, float)
+        else str(c)
+        for c in cells
+    )
+    print("| " + " | ".join(texts) + " |", flush=True)
