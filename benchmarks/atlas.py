@@ -1,6 +1,7 @@
 """Label transfer against SingleR, and search on disk against scipy's kendalltau."""
 
 import tempfile
+import tracemalloc
 import warnings
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from anndata.io import write_elem
-from harness import header, in_r, isolated, kendall_seconds, peak_mib, row, seconds
+from harness import header, in_r, isolated, kendall_seconds, row, seconds
 from scipy import io, sparse
 
 import sed_bioc as sb
@@ -33,7 +34,7 @@ def cells(n, seed, n_genes=20_000, n_types=10):
         own[shared.choice(n_genes, 200, replace=False)] *= 3
     types, blocks = np.arange(n) * n_types // n, []
     for own in rates:
-        size, depth = n // n_types, 1330
+        size, depth = n // n_types, 1170
         genes = rng.choice(n_genes, size * depth, p=own / own.sum()).astype(np.int32)
         starts = np.arange(size + 1, dtype=np.int32) * depth
         counts = sparse.csr_array((np.ones(len(genes), np.float32), genes, starts), (size, n_genes))
@@ -59,11 +60,12 @@ def transfer(n_query):
 
 
 def working_memory(n_query):
-    """What labelling adds to the peak, beyond the query itself."""
+    """The most that labelling allocates at a time, its result included."""
     model, (query, _) = sb.SEDClassifier().fit(*cells(300, 1)), cells(n_query, 2)
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = peak_mib()
-    return seconds(lambda: model.predict(query), 1), peak_mib() - before
+    calling = seconds(lambda: model.predict(query), 2)
+    tracemalloc.start()
+    model.predict(query)
+    return calling, tracemalloc.get_traced_memory()[1] / 2**20
 
 
 def write_compendium(path, n):

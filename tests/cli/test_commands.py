@@ -117,6 +117,7 @@ def test_search(cli, files):
     assert hits.equals(table(cli("search", "study.csv", *STUDY, "-k", 1)[1]))
 
 
+@pytest.mark.r
 def test_from_cel_files_to_a_call(cli, monkeypatch, tmp_path):
     require_bridge("affy", "makecdfenv", "e1071", "SummarizedExperiment")
     monkeypatch.setenv("SED_BIOC_DATA", str(tmp_path))

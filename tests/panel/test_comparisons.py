@@ -14,6 +14,7 @@ def leukemia():
     return panel_study("chiaretti128", "NEG", "lineage == 'B' and label in ['NEG', 'BCR/ABL']")
 
 
+@pytest.mark.r
 @pytest.mark.parametrize("engine", ["libsvm", "e1071"])
 def test_the_r_protocol_picks_the_same_genes_and_makes_the_same_calls(leukemia, engine, tmp_path):
     (require_bridge if engine == "e1071" else require_r)("e1071", "preprocessCore")

@@ -6,6 +6,7 @@ from support import require_r, rscript
 import sed_bioc as sb
 
 
+@pytest.mark.r
 def test_quantile_normalization_equals_preprocesscore(rng, tmp_path):
     require_r("preprocessCore")
     values = np.maximum(rng.normal(size=(7, 200)).round(1), -0.5)

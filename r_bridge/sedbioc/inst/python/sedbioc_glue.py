@@ -45,6 +45,8 @@ def run(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
 def _from_r(value: Any) -> Any:
     if isinstance(value, Held):
         return value.model
+    if isinstance(value, float) and value.is_integer():  # R's 5 should print as 5.
+        return int(value)
     if not isinstance(value, dict):
         return value
     if "codes" in value:

@@ -1,0 +1,77 @@
+# %% [markdown]
+# # Lung: from a genome-wide study to one patient's call
+#
+# How few genes tell adenocarcinoma from normal lung, and how must they be normalized? Jaeger and
+# Spang (2006) found that three suffice, and that Affymetrix's housekeeping genes fail as their
+# reference.
+#
+# Run `python vignettes/render.py --only 2`. It needs R with e1071. For the original arrays (GEO
+# GSE68571), add a data file and a label file with the classes `adenocarcinoma` and `normal`.
+#
+# **Our copy** of Beer et al. (2002) has all 86 tumours, 10 normal lungs and 7,129 probe sets. Its
+# values are linear intensities that are already scaled, not the raw probes that the paper began
+# with. Its probe ids are inferred from another copy, which matters for the housekeeping genes.
+
+# %%
+import sys
+
+import sed_bioc as sb
+
+lung = sb.read(*sys.argv[1:]) if sys.argv[1:] else sb.datasets.beer_lung()
+if lung.X.max() > 50:
+    sb.pp.log2(lung, floor=10)
+effect = sb.tl.normalization_effect(lung, "label", up_in="normal")
+print(effect.mean().round(2).to_dict())
+sb.pl.normalization_effect(effect)
+
+# %% [markdown]
+# ## A hundred splits (Figure 5)
+#
+# Calling every sample a tumour is right 89.6% of the time, so read the balanced accuracy too.
+
+# %%
+paper = ["standard", "housekeeping", "random", "variance", "cv", "difference", "balanced"]
+splits = sb.tl.compare_normalizations(lung, "label", 3, 3, [*paper, "zero_sum"], engine="e1071")
+figures = ["accuracy", "balanced_accuracy", "frozen_accuracy"]
+print((100 * splits.groupby("method")[figures].mean()).round(1))
+tests = sb.tl.paired_tests(splits).query("method == 'balanced' or other == 'balanced'")
+print(tests.to_string(index=False, float_format="%.2g"))
+sb.pl.compare_normalizations(splits)
+
+# %% [markdown]
+# ## The panel's size
+#
+# We set one patient aside. Nested cross-validation then chooses both numbers of genes, and
+# repeats that choice in every outer fold so that its estimate is honest.
+
+# %%
+patient, study = lung[[0]], lung[1:]
+size = sb.tl.choose_panel_size(study, "label", sb.PanelClassifier(method="variance"))
+print(size, size.gene_frequency.head(), sep="\n\n")
+sb.pl.panel_size(size)
+
+# %% [markdown]
+# ## One patient
+#
+# The lab measures only the panel. Doubling the amount of RNA adds 1 to every log2 value, and
+# changes nothing.
+
+# %%
+panel = size.model
+print(panel.panel_.round(2).to_string())
+sb.pl.panel_genes(panel, study, "label")
+
+measured = patient[:, panel.genes_].to_df()
+print("Truth:", patient.obs["label"].item())
+print(panel.diagnose(measured), panel.diagnose(measured + 1), sep="\n")
+
+# %% [markdown]
+# ## What it means
+#
+# - **Replicates.** The standard protocol falls to the rate of calling everything a tumour. Three
+#   signature genes suffice: the paper reports 100%, and the nested estimate here is one error in
+#   95.
+# - **Does not replicate.** Housekeeping genes do not fail on this copy. Balanced signatures are
+#   not the best: `variance` and `cv` beat them. The copy is already scaled, which may hide what
+#   the paper saw in raw arrays.
+# - **The paper's open question.** For this study, one reference gene is enough.
