@@ -99,11 +99,11 @@ sb.pl.pairs(model.explain(new[[-1]], n=8))
 # | Genes needed | about 200, stable after 1,000 | about 500 |
 #
 # - **Replicates.** Signs alone call about three tumours in four. Leukemia, lymphoma and CNS are
-#   called almost perfectly. Ovary is hard, and its samples match each other less than those of
-#   CNS do.
+#   called almost perfectly. Ovary is hard, and its match scores are more dispersed than those of
+#   CNS.
 # - **Does not replicate on this copy.** The variance filter does not help, and most single genes
-#   are poor classifiers. Both may come from the copy, in which a gene has a twelfth of the
-#   partners and most values tie. The paper's cutoffs were also the best of several tried on the
-#   same samples.
+#   have no pair past the filter, so they call at chance. Both may come from the copy, in which a
+#   gene has a twelfth of the partners and most values tie. The paper's cutoffs were also the best
+#   of several tried on the same samples.
 # - **The paper's expectation holds.** `SEDClassifier` calls 126 of 144, above the roughly 80%
 #   that the paper cites for an SVM on normalized intensities.

@@ -46,6 +46,6 @@ print(hits[["query", "reference", "score", "bulk_labels"]].round(3).to_string(in
 # ## What it means
 #
 # About four cells in five get their label, from counts or from log-normalized values alike, and
-# the probability tells which calls to trust. The errors lie mostly among the T-cell types, whose
-# labels were themselves assigned by correlation with sorted bulk samples. [The
-# benchmarks](../docs/benchmarks.md) set this beside SingleR.
+# the probability tells which calls to trust. The errors lie mostly among the T-cell types, and
+# between dendritic cells and monocytes. [The benchmarks](../docs/benchmarks.md) set this beside
+# SingleR.

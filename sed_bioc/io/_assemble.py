@@ -15,7 +15,7 @@ from ._text import MISSING
 
 def annotations(names: Iterable[str], columns: Iterable[tuple[str, Any]] = ()) -> pd.DataFrame:
     """Return a table with a row per name. Text stays text, as categories; blanks are missing."""
-    frame = pd.DataFrame(index=pd.Index(list(names), dtype=object))
+    frame = pd.DataFrame(index=pd.Index(list(names)))
     for name, values in columns:
         column = pd.Series(values).infer_objects()
         if column.dtype == object or isinstance(column.dtype, pd.StringDtype):

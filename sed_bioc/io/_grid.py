@@ -98,7 +98,8 @@ def _parse(lines: list[str], layout: Layout, decimal: str, thousands: str | None
             io.BytesIO(text.encode()),
             sep=separator,
             header=None,
-            converters=dict.fromkeys(layout.text, str.strip),
+            # The space keeps a gene called NA from counting as missing.
+            converters=dict.fromkeys(layout.text, " {}".format),
             na_values=MISSING_NUMBERS,
             keep_default_na=False,
             skipinitialspace=separator != " ",
@@ -114,7 +115,7 @@ def _parse(lines: list[str], layout: Layout, decimal: str, thousands: str | None
     for column, kind in numbers.dtypes.items():
         if kind.kind not in "iuf":
             raise InputError(_describe_text(frame, column, layout, decimal))
-    return Grid(frame[list(layout.text)].astype(object), numbers.to_numpy(float).T)
+    return Grid(frame[list(layout.text)].map(str.strip), numbers.to_numpy(float).T)
 
 
 def _rectangular(lines: list[str], layout: Layout) -> str:
@@ -148,6 +149,6 @@ def _describe_text(frame: pd.DataFrame, column: int, layout: Layout, decimal: st
         advice = f"Other cells have {decimal!r} as the decimal mark. Use one mark throughout."
     row = frame.at[bad.index[0], layout.text[0] if layout.text else 0]
     return (
-        f"{bad.iloc[0]!r} in row {str(row)!r}, column {layout.header[column]!r} is not a number. "
+        f"{bad.iloc[0]!r} in row {str(row).strip()!r}, column {layout.header[column]!r} is not a number. "
         + advice
     )

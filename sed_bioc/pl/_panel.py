@@ -34,7 +34,7 @@ def panel_genes(
     )
     means -= means.mean(axis=0)
 
-    size = (3.5 + 0.35 * len(means), 2 + 0.18 * len(model.genes_))
+    size = (3.5 + 0.35 * len(means), max(4, 2 + 0.18 * len(model.genes_)))
     ax, reach = axes(ax, "Class", "Gene", size), np.abs(means).max()
     image = ax.imshow(means.T, cmap="RdBu_r", vmin=-reach, vmax=reach, aspect="auto")
     name_ticks(ax.xaxis, study.classes, slanted=True)

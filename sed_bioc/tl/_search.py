@@ -78,7 +78,9 @@ def search(
     )
     if compendium.obs is None:
         return hits
-    return hits.join(compendium.obs.iloc[rows].reset_index(drop=True), rsuffix="_of_reference")
+    notes = compendium.obs.iloc[rows].reset_index(drop=True)
+    notes = notes.rename(columns={name: f"reference_{name}" for name in hits})
+    return pd.concat([hits, notes], axis=1)
 
 
 def _opened(reference: Any, layer: str | None, use_raw: bool) -> AbstractContextManager[Expression]:
