@@ -61,6 +61,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     """Run the command line as a process."""
+    if not sys.stdout.isatty():  # A redirected result is a file like any other, in any locale.
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         status = run()
     except KeyboardInterrupt:

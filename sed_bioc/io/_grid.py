@@ -124,7 +124,7 @@ def _rectangular(lines: list[str], layout: Layout) -> str:
     writer = csv.writer(rewritten, delimiter=layout.separator)
     needed = max(layout.numbers) + 1
     for row in csv.reader(lines, delimiter=layout.separator):
-        name = row[min(layout.text[0], len(row) - 1)][:40] if layout.text else row[0]
+        name = row[min(layout.text[0], len(row) - 1)][:40]
         if any(
             "\n" in cell and cell.count(layout.separator) >= needed - 2 > 0 for cell in row[:20]
         ):
@@ -147,8 +147,8 @@ def _describe_text(frame: pd.DataFrame, column: int, layout: Layout, decimal: st
         bad = cells[cells.str.contains("," if decimal == "." else ".", regex=False)]
         bad = cells if bad.empty else bad
         advice = f"Other cells have {decimal!r} as the decimal mark. Use one mark throughout."
-    row = frame.at[bad.index[0], layout.text[0] if layout.text else 0]
+    row = frame.at[bad.index[0], layout.text[0]].strip()
     return (
-        f"{bad.iloc[0]!r} in row {str(row).strip()!r}, column {layout.header[column]!r} is not a number. "
+        f"{bad.iloc[0]!r} in row {row!r}, column {layout.header[column]!r} is not a number. "
         + advice
     )

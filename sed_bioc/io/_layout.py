@@ -14,13 +14,16 @@ _ID = re.compile(
     r"(?i)#?\s*(|id|id_ref|name|(gene|probe|probe.?set|feature|target|sample)s?[ _.]?(id|name)?)"
 )
 _NO_ID = re.compile(r"(?i)code.?class|description")
-_ANNOTATION = re.compile(
-    r"(?i:description|(gene.?)?(symbol|title|name|id)|entrez.*|accession|chr|chromosome|strand"
-    r"|start|end|(gene.?)?length|g?weight|label|class|group|diagnosis|outcome|status|response"
-    r"|condition|(sub)?type|stage|grade|batch|fold"
-    r"|(patient|subject|sample)[ _.]?(id)?|age|sex|gender)"
+_GENE_ID = re.compile(r"(?i)#?\s*(gene|probe|feature|target|id_ref|symbol).*")
+# Names of columns and rows that hold no expression values, even if they hold numbers.
+_ABOUT_GENES = re.compile(
+    r"(?i)description|(gene.?)?(symbol|title|name|id)|entrez.*|accession|chr|chromosome|strand"
+    r"|start|end|(gene.?)?length|g?weight"
 )
-"""Names of columns and rows that hold no expression values, even if they hold numbers."""
+_ABOUT_SAMPLES = re.compile(
+    r"(?i)label|class|group|diagnosis|outcome|status|response|condition|(sub)?type|stage|grade"
+    r"|batch|fold|(patient|subject|sample)[ _.]?(id)?|age|sex|gender"
+)
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,7 @@ def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
 
 def _is_annotation_row(row: list[str], below: list[list[str]], options: Options) -> bool:
     """Whether a row describes the columns, as a row of classes does."""
-    if row[0] and (row[0] == options.label_column or _ANNOTATION.fullmatch(row[0])):
+    if row[0] and (row[0] == options.label_column or _ABOUT_SAMPLES.fullmatch(row[0])):
         return True
     numeric = [k for k, cell in enumerate(below[-1][: len(row)]) if k and is_number(cell)][:200]
     cells = [row[k] for k in numeric]
@@ -108,12 +111,24 @@ def _sort_columns(
     """Return the text columns, the ids first, and the columns of values."""
     columns = list(zip(*body, strict=False))
     used = [k for k, name in enumerate(header) if name or any(columns[k])]
-    text = used[:1]
+    # The ids come first, unless the columns were moved about.
+    first = used[0]
+    if _holds_values(header[first], columns[first]):
+        first = next((k for k in used if header[k] and _ID.fullmatch(header[k])), first)
+    text = [first]
     numbers: list[int] = []
-    for k in used[1:]:
+    for k in (k for k in used if k != first):
         name, cells = header[k], columns[k]
-        named = name in (options.id_column, options.label_column) or _ANNOTATION.fullmatch(name)
-        if named or (name and not numbers and _ID.fullmatch(name)):
+        # Beside gene ids, or full of fractions, a column called "patient" is a sample.
+        is_sample = _GENE_ID.fullmatch(header[first]) or (
+            name.lower() != "age" and _has_fractions(cells)
+        )
+        named = name in (options.id_column, options.label_column) or _ABOUT_GENES.fullmatch(name)
+        if (
+            named
+            or (_ABOUT_SAMPLES.fullmatch(name) and not is_sample and len(used) > 2)
+            or (not numbers and _GENE_ID.fullmatch(name) and any(map(is_text, cells)))
+        ):
             text.append(k)
         elif any(map(is_number, cells)):
             # Among the values, one number makes a column of numbers, so that typos are errors.
@@ -142,8 +157,11 @@ def _counts_rows(name: str, cells: tuple[str, ...]) -> bool:
 
 
 def _holds_values(name: str, cells: tuple[str, ...]) -> bool:
-    fractions = sum(is_number(cell) and not cell.isdecimal() for cell in cells)
-    return not _ID.fullmatch(name) and fractions * 2 > len(cells)
+    return not _ID.fullmatch(name) and _has_fractions(cells)
+
+
+def _has_fractions(cells: tuple[str, ...]) -> bool:
+    return sum(is_number(cell) and not cell.isdecimal() for cell in cells) * 2 > len(cells)
 
 
 def _refuse_data_as_header(names: list[str]) -> None:

@@ -76,8 +76,16 @@ class SampleSheet:
         usual, widest = widths.most_common(1)[0][0], max(widths)
         above = self.rows[:first]
         # The first row of full width is the header, unless R left it one cell short.
-        at = next((at for at, row in enumerate(above) if len(row) >= usual), None)
-        if above and len(above[0]) == widest - 1 and (first == 1 or widest > 2) and at != 1:
+        wide = [at for at, row in enumerate(above) if len(row) >= usual]
+        telling = [at for at in wide if {"label", "class", "sample"} & {*map(str.lower, above[at])}]
+        at = next(iter(telling or wide), None)
+        if (
+            above
+            and len(above[0]) == widest - 1
+            and (first == 1 or widest > 2)
+            and at != 1
+            and not telling
+        ):
             return ["", *above[0]], self.rows[1:]
         if at is None:
             return ["label" if widest == 2 else f"column_{k + 1}" for k in range(widest)], self.rows

@@ -12,11 +12,12 @@ from anndata import AnnData
 
 from .._core.errors import InputError, as_choice, listing
 from ._assemble import annotations, assemble
-from ._grid import read_grid, take_head
+from ._grid import Layout, read_grid, take_head
 from ._layout import inspect_head
 from ._text import Options, format_suffix, is_blank, open_text
 
 _CLASS_COLUMNS = ("label", "class", "group", "diagnosis")
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -30,10 +31,16 @@ def read_table(path: Path, options: Options, n_known: Callable[[Sequence[str]], 
         grid = read_grid(chain(first[head.n_lines :], lines), layout, options.decimal)
 
     ids, *notes = layout.text
+    for name in grid.text[ids].iloc[-1], layout.header[layout.numbers[-1]]:
+        if name.lower() in _SUMMARIES:
+            raise InputError(f"{name!r} is a summary, not a gene or a sample. Delete it.")
     rows = annotations(grid.text[ids], [(layout.header[k], grid.text[k]) for k in notes])
     columns = annotations(
         [layout.header[k] for k in layout.numbers],
-        [(row[ids] or "label", [row[k] for k in layout.numbers]) for row in head.annotation_rows],
+        [
+            (_row_name(row, layout), [row[k] for k in layout.numbers])
+            for row in head.annotation_rows
+        ],
     )
     if options.samples_in is None:
         about_samples = layout.header[ids].lower().startswith(("sample", "patient"))
@@ -48,6 +55,12 @@ def read_table(path: Path, options: Options, n_known: Callable[[Sequence[str]], 
     if in_rows:
         return assemble(grid.values.T, rows, columns)
     return assemble(grid.values, columns, rows)
+
+
+def _row_name(row: list[str], layout: Layout) -> str:
+    """Take a row without a name for the classes, unless it says one thing, as units do."""
+    varies = len({row[k] for k in layout.numbers}) > 1
+    return row[layout.text[0]] or ("label" if varies else "annotation")
 
 
 def open_table(path: Path, options: Options) -> TextIO:

@@ -61,6 +61,7 @@ def test_any_mix_of_habits_reads_like_the_clean_file(data, tmp_path_factory):
         '"01005" "s2" "Größe"\n"NA" 1.5 -20 3\n"g2" 0.25 1200.5 6e-3\n"1001" 7 8 9\n',
         ",gene,01005,s2,Größe\n1,NA,1.5,-20,3\n2,g2,0.25,1200.5,6e-3\n3,1001,7,8,9\n",
         'gene, 01005, s2, Größe\nNA , 1.5, -20, 3\ng2, 0.25,"1,200.5", 6e-3\n1001, 7, 8, 9',
+        "01005,s2,Größe,gene\n1.5,-20,3,NA\n0.25,1200.5,6e-3,g2\n7,8,9,1001\n",
         ",gene,01005,s2,Größe\n,NA,1.5,-20,3\n,g2,0.25,1200.5,6e-3\n,1001,7,8,9\n",
     ],
 )
@@ -82,6 +83,17 @@ def test_annotation_columns_and_a_row_of_classes(write):
 
 def test_samples_called_sample1_are_samples(write):
     assert sb.read(write("sample1,sample2\ng1,1,2\ng2,3,4\n")).X.tolist() == [[1, 3], [2, 4]]
+
+
+@pytest.mark.parametrize(
+    "text", ["gene,patient,control\ng1,1,2\ng2,3,4\n", ",patient,control\ng1,1.5,2\ng2,3.5,4\n"]
+)
+def test_a_sample_called_patient_is_a_sample(write, text):
+    assert sb.read(write(text)).obs_names.tolist() == ["patient", "control"]
+
+
+def test_a_row_of_units_is_no_label(write):
+    assert "label" not in sb.read(write("g,a,b\n,RFU,RFU\nx,1,2\ny,3,4\n")).obs
 
 
 @pytest.mark.parametrize("header", ["gene,p1", "p1", "Report\ngene,p1", "Report, May\ngene,p1"])
@@ -153,6 +165,7 @@ def test_missing_cells_are_nan(write):
     ("content", "message"),
     [
         ("", "is empty"),
+        (CLEAN + "Total,1,2,3", "'Total' is a summary"),
         (CLEAN[:-5], "Row '1001' has 2 cells.*truncated"),
         (CLEAN.replace("g2,", "g,2,"), "Row 'g' has 5 cells"),
         (CLEAN.replace("-20", "#DIV/0!"), "'#DIV/0!' in row 'NA', column 's2' is not a number"),
