@@ -183,6 +183,9 @@ class PanelClassifier(ExpressionClassifier):
     def _restore(self, state: dict[str, Any]) -> None:
         self.columns_, self.levels_ = state["columns"], state["levels"]
         self.changes_, self.n_set_aside_ = state["changes"], state["n_set_aside"]
+        for step in state["steps"]:  # The kernel of `standard` trusts the target's length.
+            if step["method"] == "standard" and len(step["target"]) != len(step["signature"]):
+                raise ValueError("its target does not fit its genes")
         self.rules_ = [
             Rule(
                 Design(s["method"], s["signature"], s["reference"]), s["coefficients"], s["target"]

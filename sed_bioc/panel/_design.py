@@ -1,7 +1,7 @@
 """Choose the genes that tell one class from the remaining ones."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +17,9 @@ from ._references import HOUSEKEEPING, SELECTORS, Choice, Request
 PAPER_METHODS = ("standard", "housekeeping", "random", "variance", "cv", "difference", "balanced")
 METHODS = (*PAPER_METHODS, "genorm", "normfinder", "zero_sum")
 MAX_PANEL_GENES = 2_000
+
+Recipe = tuple[str, tuple[int, int]]
+"""A method, and the numbers of signature and reference genes."""
 
 _NANOSTRING_SPIKE = re.compile(r"(POS|NEG)_[A-H]\(")
 
@@ -90,27 +93,28 @@ def checked_size(method: str, n_signature: object, n_reference: object) -> tuple
     return sizes
 
 
-def design(
-    contrast: Contrast,
-    method: str,
-    size: tuple[int, int],
-    lists: GeneLists,
-    rng: np.random.Generator,
-) -> Design:
-    """Choose a signature and its reference genes."""
-    n_signature, n_reference = size
+def design_each(
+    contrast: Contrast, recipes: Sequence[Recipe], lists: GeneLists, rng: np.random.Generator
+) -> Iterator[Design]:
+    """Choose a signature and its reference genes for each recipe."""
     nothing = np.empty(0, np.intp)
-    if method == "zero_sum":
-        _check_supply(sum(size), lists)
+    if totals := [sum(size) for method, size in recipes if method == "zero_sum"]:
+        # Genes are added one by one, so each smaller panel is the start of the largest.
+        _check_supply(max(totals), lists)
         allowed = np.flatnonzero(lists.allowed)
-        genes, noise = _zero_sum.choose_genes(contrast, allowed, lists.forced, sum(size))
-        return Design(method, genes, nothing, noise=noise)
-    signature = choose_signature(contrast, n_signature, lists)
-    if method == "standard":
-        return Design(method, signature, nothing)
-    reference, _ = choose_reference(contrast, method, n_reference, signature, lists, rng)
-    n_set_aside = 0 if method == "housekeeping" else len(set_aside(contrast, signature, lists))
-    return Design(method, signature, reference, n_set_aside)
+        path, noise = _zero_sum.choose_genes(contrast, allowed, lists.forced, max(totals))
+    for method, (n_signature, n_reference) in recipes:
+        if method == "zero_sum":
+            total = n_signature + n_reference
+            yield Design(method, path[:total], nothing, noise=noise[:total])
+            continue
+        signature = choose_signature(contrast, n_signature, lists)
+        if method == "standard":
+            yield Design(method, signature, nothing)
+            continue
+        reference, _ = choose_reference(contrast, method, n_reference, signature, lists, rng)
+        n_set_aside = 0 if method == "housekeeping" else len(set_aside(contrast, signature, lists))
+        yield Design(method, signature, reference, n_set_aside)
 
 
 def choose_signature(contrast: Contrast, n: int, lists: GeneLists) -> np.ndarray:
@@ -164,10 +168,11 @@ def set_aside(contrast: Contrast, signature: np.ndarray, lists: GeneLists) -> np
 
 def compact(designs: Sequence[Design]) -> tuple[np.ndarray, list[Design]]:
     """Return the columns that a chain uses, and its steps renumbered to those columns."""
-    columns = pd.Index(np.concatenate([step.genes for step in designs])).unique()
-    find = columns.get_indexer
-    return columns.to_numpy(), [
-        replace(step, signature=find(step.signature), reference=find(step.reference))
+    columns = pd.unique(np.concatenate([step.genes for step in designs]))
+    place = np.empty(columns.max() + 1, np.intp)
+    place[columns] = np.arange(len(columns))
+    return columns, [
+        replace(step, signature=place[step.signature], reference=place[step.reference])
         for step in designs
     ]
 

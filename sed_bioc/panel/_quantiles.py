@@ -39,13 +39,23 @@ class SortedSamples:
         """Give each value the target at its average rank, which is not the mean over its ties."""
         halves = np.repeat(target, 2)[:-1]
         halves[1::2] = (target[:-1] + target[1:]) / 2
-        return np.asarray(halves.take(self.half_ranks if rows is None else self.half_ranks[rows]))
+        rows = np.arange(len(self.values)) if rows is None else rows
+        result = np.empty((len(rows), len(target)))
+        _look_up(halves, self.half_ranks, rows, result)
+        return result
 
 
 def quantile_normalized(values: np.ndarray, target: np.ndarray | None = None) -> np.ndarray:
     """Give every sample the distribution `target`, or else their own mean distribution."""
     samples = SortedSamples.of(values)
     return samples.normalized(samples.target() if target is None else target)
+
+
+@kernel
+def _look_up(table: np.ndarray, places: np.ndarray, rows: np.ndarray, result: np.ndarray) -> None:
+    for k, row in enumerate(rows):
+        for gene in range(places.shape[1]):
+            result[k, gene] = table[places[row, gene]]
 
 
 @kernel

@@ -7,13 +7,10 @@ import numpy as np
 
 from .._core.errors import InputError
 from ._contrast import chain_of_contrasts
-from ._design import Design, GeneLists, compact, design
+from ._design import Design, GeneLists, Recipe, compact, design_each
 from ._quantiles import SortedSamples
 from ._rule import chain_scores, fit_chain, normalized_signature
 from ._svm import decide, linear_svms
-
-Recipe = tuple[str, tuple[int, int]]
-"""A method, and the numbers of signature and reference genes."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class PanelStudy:
         if len(np.unique(self.codes[rows])) <= self.codes.max():
             raise InputError("A class is too small: one of the training folds has none of it.")
         steps = [
-            [design(contrast, method, size, self.lists, rng) for method, size in recipes]
+            list(design_each(contrast, recipes, self.lists, rng))
             for contrast in chain_of_contrasts(self.samples, rows, self.codes)
         ]
         return [Panel(*compact(chain)) for chain in zip(*steps, strict=True)]

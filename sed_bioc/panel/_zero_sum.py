@@ -30,18 +30,25 @@ def choose_genes(
     pool = np.concatenate([forced, best])
 
     own_mean = contrast.class_means[:, pool][contrast.positive.astype(np.intp)]
-    covariance = _shrunken(contrast.normalized[:, pool] - own_mean, noise[pool])
-    difference = contrast.difference[pool]
+    residuals = contrast.normalized[:, pool] - own_mean
+    offset = _OFFSET * np.median(noise[pool])
+    # What is left of each gene's difference and variance, once the chosen genes are known.
+    difference, variance = contrast.difference[pool], noise[pool] + offset
+    factors = np.empty((n, len(pool)))
     chosen: list[int] = []
     for step in range(n):
-        gain = difference**2 / np.maximum(covariance.diagonal(), 1e-100)
+        gain = difference**2 / np.maximum(variance, 1e-100)
         gain[chosen] = -1
         gene = step if step < max(len(forced), 1) else int(gain.argmax())
         chosen.append(gene)
-        # What is left of the other genes once this one is known.
-        slope = covariance[gene] / covariance[gene, gene]
-        difference = difference - slope * difference[gene]
-        covariance = covariance - np.outer(slope, covariance[gene])
+        shared = (
+            _believed(residuals[:, gene], residuals)
+            + offset
+            - factors[:step, gene] @ factors[:step]
+        )
+        factors[step] = shared / np.sqrt(variance[gene])
+        difference = difference - shared * difference[gene] / variance[gene]
+        variance = variance - factors[step] ** 2
     return pool[chosen], noise[pool[chosen]]
 
 
@@ -50,10 +57,10 @@ def discriminant(centred: np.ndarray, positive: np.ndarray, noise: np.ndarray | 
     means = np.array([centred[~positive].mean(axis=0), centred[positive].mean(axis=0)])
     residuals = centred - means[positive.astype(np.intp)]
     variance = np.square(residuals).sum(axis=0) / max(len(centred) - 2, 1)
-    covariance = _shrunken(
-        residuals, _noise(variance) if noise is None else np.maximum(noise, variance)
-    )
-    weights = np.linalg.solve(covariance, means[1] - means[0])
+    noise = _noise(variance) if noise is None else np.maximum(noise, variance)
+    covariance = _believed(residuals, residuals)
+    np.fill_diagonal(covariance, noise)
+    weights = np.linalg.solve(covariance + _OFFSET * np.median(noise), means[1] - means[0])
     weights -= weights.mean()
     log_prior_odds = np.log(positive.sum() / (~positive).sum())
     return np.append(weights, log_prior_odds - (means @ weights).mean())
@@ -64,7 +71,5 @@ def _noise(variance: np.ndarray) -> np.ndarray:
     return np.asarray(variance + _NUGGET * (np.median(varying) if len(varying) else 1e-3))
 
 
-def _shrunken(residuals: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    covariance = _TRUST * residuals.T @ residuals / max(len(residuals) - 2, 1)
-    np.fill_diagonal(covariance, noise)
-    return np.asarray(covariance + _OFFSET * np.median(noise))
+def _believed(some: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    return np.asarray(_TRUST * some.T @ residuals / max(len(residuals) - 2, 1))

@@ -85,50 +85,29 @@ def _tally_changes(
     for gene in range(first, last):
         samples, spans = _active_samples(study, gene)
         touched, counts, n_active = _count(study, samples, spans, n_classes, place)
-        small_queries, rows = _small_queries(
-            queries, samples, len(study.starts), len(rule.fold_classes)
-        )
-        small_columns = _small_columns(columns, n_active)
-        scratch = make_scratch(n_classes, small_queries, small_columns)
+        active, rows = _small_queries(queries, samples, len(study.starts), len(rule.fold_classes))
+        local = _small_columns(columns, n_active)
+        scratch = make_scratch(n_classes, active, local)
         n_touched = len(touched)
         bound = np.full(n_touched + 1, np.inf, np.float32)
         if cutoffs.max() > TOLERANCE:
             bound_variances(counts, rule, np.empty((2, n_touched + 1), np.float32), bound)
         partners = np.empty(n_touched + 1, np.uint32)
-        width = small_columns.stand_in + 2 * WIDTH + 2 * n_active.max() + 2
+        width = local.stand_in + 2 * WIDTH + 2 * n_active.max() + 2
 
         for k, cutoff in enumerate(cutoffs):
             small = np.zeros((2, len(rows), width), np.uint32)
             n_partners = select(bound, n_touched, cutoff, partners)
             partners[n_partners] = n_touched
-            for part, listed in enumerate(
-                (partners[:n_partners], partners[n_partners : n_partners + 1])
-            ):
+            parts = partners[:n_partners], partners[n_partners : n_partners + 1]
+            for part, listed in enumerate(parts):
+                tally = small[part]
                 signs = _signs(study, spans, place, listed, n_touched)
                 for start in range(0, len(listed), WORDS * WIDTH):
                     chunk, words = listed[start : start + WORDS * WIDTH], signs[start // WIDTH :]
-                    add_pairs(
-                        chunk,
-                        words,
-                        counts,
-                        cutoff,
-                        rule,
-                        small_queries,
-                        small_columns,
-                        scratch,
-                        small[part],
-                    )
+                    add_pairs(chunk, words, counts, cutoff, rule, active, local, scratch, tally)
             target = changes[k, (gene - first) % changes.shape[1]]
-            _scatter(
-                small,
-                n_genes - n_touched,
-                small_queries,
-                rows,
-                samples,
-                small_columns,
-                columns,
-                target,
-            )
+            _scatter(small, n_genes - n_touched, active, rows, samples, local, columns, target)
         for j in touched:
             place[j] = -1
 

@@ -17,8 +17,8 @@ from .._core.folds import Seed, as_generator, assign_folds, hold_out_each
 from .._core.labels import LabelsLike, encode_groups
 from .._core.repeats import map_repeats
 from ..panel._classifier import PanelClassifier
-from ..panel._design import checked_size
-from ..panel._study import PanelStudy, Recipe
+from ..panel._design import Recipe, checked_size
+from ..panel._study import PanelStudy
 from ._cross_validate import admit_study, summarize, tested_rows
 from ._splits import make_splits, require_class_size
 from ._validation import Validation

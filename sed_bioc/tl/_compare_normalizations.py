@@ -17,8 +17,8 @@ from .._core.labels import Labelled, LabelsLike, encode_groups
 from .._core.names import as_names
 from .._core.repeats import map_repeats
 from ..panel._classifier import PanelClassifier
-from ..panel._design import PAPER_METHODS, checked_size
-from ..panel._study import PanelStudy, Recipe
+from ..panel._design import PAPER_METHODS, Recipe, checked_size
+from ..panel._study import PanelStudy
 from ._cross_validate import admit_study
 from ._splits import require_class_size
 
