@@ -30,7 +30,7 @@ cat("\\n", min(replicate(3, read())))"""
 def read_table(path, reader):
     read = sb.read if reader == "ours" else lambda path: pd.read_csv(path, index_col=0)
     before = peak_mib()
-    return seconds(lambda: read(path), 1), before
+    return seconds(lambda: read(path), 2), before
 
 
 def write_table(path, n_rows, n_columns):

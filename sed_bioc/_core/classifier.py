@@ -1,6 +1,8 @@
 """The scikit-learn protocol, which all classifiers of this package share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -63,7 +65,8 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
             Where an AnnData has the values. Later calls read the same place if the new
             data has it, and else its `X`.
         """
-        self._fit(self._admit_training(X, y, layer, use_raw))
+        with self._all_or_nothing():
+            self._fit(self._admit_training(X, y, layer, use_raw))
         return self
 
     def predict(
@@ -119,6 +122,16 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
 
         check_is_fitted(self, "classes_")
         save(self, path)
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Undo a fit that fails, so that new classes never sit beside old weights."""
+        before = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
 
     def _admit_training(
         self, X: ExpressionLike, y: LabelsLike, layer: str | None, use_raw: bool

@@ -16,7 +16,7 @@ Seed = Any
 
 def as_generator(seed: Seed) -> np.random.Generator:
     """Return the generator for a seed."""
-    if isinstance(seed, float):
+    if isinstance(seed, int | float):
         seed = as_count(seed, "The seed", 0)
     if isinstance(seed, np.random.RandomState):
         seed = seed.randint(2**31)

@@ -63,11 +63,16 @@ def locate_genes(wanted: pd.Index, present: pd.Index) -> np.ndarray:
 
 def require_genes(wanted: Iterable[object], present: pd.Index, role: str) -> np.ndarray:
     """Return the position of each wanted gene, and refuse data that lacks any."""
-    names = as_names(wanted).astype(present.dtype)
+    names = as_ids(wanted, present)
     positions = locate_genes(names, present) if len(names) else np.empty(0, np.intp)
     if (positions < 0).any():
         raise InputError(f"The data lacks these {role}: {listing(names[positions < 0], 50)}.")
     return positions
+
+
+def as_ids(names: Iterable[object] | None, present: pd.Index) -> pd.Index:
+    """Return gene names as text, or as column numbers if the data has no names."""
+    return as_names(names) if isinstance(present, pd.RangeIndex) else as_names(names).astype(str)
 
 
 def as_names(names: Iterable[object] | None) -> pd.Index:

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
@@ -48,23 +48,22 @@ def track(items: Iterable[T], total: int | None, label: str) -> Iterator[T]:
     yield from tqdm(items, label, total, leave=False, delay=1, mininterval=0.5, bar_format=layout)
 
 
-def map_blocks(function: Callable[[T], R], items: Iterable[T], label: str) -> Iterator[R]:
+def map_blocks(function: Callable[[T], R], items: Sequence[T], label: str) -> Iterator[R]:
     """Yield `function(item)` for each item, in order, computing them on several threads.
 
     Keep an item under about a second of work: Ctrl-C and progress act between items.
     """
-    total = len(items) if isinstance(items, Sized) else None
-    threads = min(thread_count(), total or thread_count())
+    threads = min(thread_count(), len(items))
     results = _in_threads(function, items, threads) if threads > 1 else map(function, items)
-    return track(results, total, label)
+    return track(results, len(items), label)
 
 
-def run_blocks(function: Callable[[T], None], items: Iterable[T], label: str) -> None:
+def run_blocks(function: Callable[[T], None], items: Sequence[T], label: str) -> None:
     """Do `map_blocks` for a function that writes its result in place."""
     deque(map_blocks(function, items, label), maxlen=0)
 
 
-def _in_threads(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+def _in_threads(function: Callable[[T], R], items: Sequence[T], threads: int) -> Iterator[R]:
     # Work nested in a worker stays on that worker's thread.
     pool = ThreadPoolExecutor(threads, initializer=THREADS.set, initargs=(1,))
     pending: deque[Future[R]] = deque()

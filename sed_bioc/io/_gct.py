@@ -37,4 +37,4 @@ def read_gct(path: Path, options: Options) -> AnnData:
         header[start:], [(row[0], (row + padding)[start : len(header)]) for row in notes]
     )
     var = annotations(grid.text[0], [(header[k], grid.text[k]) for k in range(1, start)])
-    return assemble(grid.values, obs, var)
+    return assemble(grid.values(), obs, var)

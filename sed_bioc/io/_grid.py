@@ -3,7 +3,9 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -11,11 +13,11 @@ import pandas as pd
 
 from .._core.errors import InputError
 from .._core.expression import MAX_GENES
-from .._core.parallel import map_blocks
-from ._numbers import MISSING_NUMBERS, is_text, number_marks
+from .._core.parallel import track
+from ._numbers import is_number, number_marks, number_reader
 from ._text import is_blank, trimmed
 
-_BLOCK_CHARACTERS = 2**22
+_BLOCK_CHARACTERS = 2**21
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,21 @@ class Layout:
 
 @dataclass(frozen=True)
 class Grid:
-    """The text columns, by position, and the numbers, with a row for each column of the file."""
+    """The text columns, by position, and the numbers in blocks of rows."""
 
     text: pd.DataFrame
-    values: np.ndarray
+    blocks: list[np.ndarray]
+
+    def values(self, *, samples_in_rows: bool = False) -> np.ndarray:
+        """Return samples × genes, copying each number once."""
+        if samples_in_rows:
+            return np.concatenate(self.blocks)
+        joined = np.empty((self.blocks[0].shape[1], len(self.text)))
+        return np.concatenate([block.T for block in self.blocks], axis=1, out=joined)
 
 
 def read_grid(lines: Iterable[str], layout: Layout, decimal: str | None) -> Grid:
-    """Parse the rows with pandas, in blocks and on several threads."""
+    """Parse the rows with NumPy, a block at a time."""
     if not layout.numbers:
         raise InputError("The table has no column of numbers.")
     if len(layout.header) > MAX_GENES:
@@ -49,12 +58,10 @@ def read_grid(lines: Iterable[str], layout: Layout, decimal: str | None) -> Grid
     sample = (trimmed(row) for row in csv.reader(head, delimiter=layout.separator))
     cells = (row[k] for row in sample for k in layout.numbers if k < len(row))
     marks = number_marks(cells, layout.separator, decimal)
-    blocks = _blocks(chain(head, rows), len(layout.header))
-    parts = list(map_blocks(lambda block: _parse(block, layout, *marks), blocks, "Reading"))
-    return Grid(
-        pd.concat([part.text for part in parts], ignore_index=True),
-        np.concatenate([part.values for part in parts], axis=1),
-    )
+    blocks = track(_blocks(chain(head, rows)), None, "Reading")
+    parts = [_parse(block, layout, marks) for block in blocks]
+    text = pd.DataFrame(np.concatenate([part["text"] for part in parts]), columns=layout.text)
+    return Grid(text.map(str.strip), [part["numbers"] for part in parts])
 
 
 def take_head(lines: Iterator[str]) -> list[str]:
@@ -68,60 +75,49 @@ def take_head(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _blocks(lines: Iterator[str], n_columns: int) -> Iterator[list[str]]:
-    """Group lines. pandas pays for each column of a block, so wide tables get large blocks."""
-    limit = min(max(_BLOCK_CHARACTERS, 12_000 * n_columns), 2**25)
+def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
     block, size, in_quotes = [], 0, False
     for line in lines:
         block.append(line)
         size += len(line)
         in_quotes ^= '"' in line and line.count('"') % 2 == 1
         # A quoted cell can span lines. One that never ends is a stray mark, as in 5" end.
-        if size > limit * (1 + in_quotes):
+        if size > _BLOCK_CHARACTERS * (1 + in_quotes):
             yield block
             block, size, in_quotes = [], 0, False
     if block:
         yield block
 
 
-def _parse(lines: list[str], layout: Layout, decimal: str, thousands: str | None) -> Grid:
-    separator, n_gaps = layout.separator, len(layout.header) - 1
-    plain = all(
-        line.count(separator) == n_gaps and ('"' not in line or line.count('"') % 2 == 0)
-        for line in lines
+def _parse(lines: list[str], layout: Layout, marks: tuple[str, str | None]) -> np.ndarray:
+    """Return a record for each row, with the fields `text` and `numbers`."""
+    wanted, width = [*layout.text, *layout.numbers], len(layout.header)
+    fields = [("text", object, (len(layout.text),)), ("numbers", float, (len(layout.numbers),))]
+    load = partial(
+        np.loadtxt, dtype=fields, comments=None, delimiter=layout.separator, quotechar='"', ndmin=1
     )
-    text = "".join(lines) if plain else _rectangular(lines, layout)
-    if "\0" in text:
-        raise InputError("The file is damaged: it holds zero bytes.")
+    if marks == (".", None) and wanted == list(range(width)):
+        with suppress(ValueError):  # A block with gaps or faults takes the slower way.
+            if len(records := load(lines)) == len(lines):
+                return np.asarray(records)
+    if not all(
+        line.count(layout.separator) == width - 1 and line.count('"') % 2 == 0 for line in lines
+    ):
+        lines = _rectangular(lines, layout)
+    if marks == (".", None):
+        with suppress(ValueError):
+            return np.asarray(load(lines, usecols=wanted))
+    converters = dict.fromkeys(layout.numbers, number_reader(*marks))
     try:
-        frame = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=separator,
-            header=None,
-            # The space keeps a gene called NA from counting as missing.
-            converters=dict.fromkeys(layout.text, " {}".format),
-            na_values=MISSING_NUMBERS,
-            keep_default_na=False,
-            skipinitialspace=separator != " ",
-            decimal=decimal,
-            thousands=thousands,
-            low_memory=False,
-        )
-    except pd.errors.ParserError as error:
-        raise InputError(f"The table has a misplaced quote ({error}).") from error
-    if frame.shape[1] != len(layout.header) or (plain and len(frame) != len(lines)):
-        raise InputError(f"The rows do not fit the header's {len(layout.header):,} columns.")
-    numbers = frame.iloc[:, list(layout.numbers)]
-    for column, kind in numbers.dtypes.items():
-        if kind.kind not in "iuf":
-            raise InputError(_describe_text(frame, column, layout, decimal))
-    return Grid(frame[list(layout.text)].map(str.strip), numbers.to_numpy(float).T)
+        return np.asarray(load(lines, usecols=wanted, converters=converters))
+    except ValueError:
+        raise InputError(_describe_fault(lines, layout, marks)) from None
 
 
-def _rectangular(lines: list[str], layout: Layout) -> str:
-    """Rewrite rows to the header's width. pandas would fill up a short row without a word."""
+def _rectangular(lines: list[str], layout: Layout) -> list[str]:
+    """Rewrite rows to the header's width, and refuse those with too few or too many cells."""
     width, rewritten = len(layout.header), io.StringIO()
-    writer = csv.writer(rewritten, delimiter=layout.separator)
+    writer = csv.writer(rewritten, delimiter=layout.separator, lineterminator="\n")
     needed = max(layout.numbers) + 1
     for row in csv.reader(lines, delimiter=layout.separator):
         name = row[min(layout.text[0], len(row) - 1)][:40]
@@ -136,19 +132,19 @@ def _rectangular(lines: list[str], layout: Layout) -> str:
                 f"Perhaps the file {cause}."
             )
         writer.writerow(row[:width] + [""] * (width - len(row)))
-    return rewritten.getvalue()
+    return list(io.StringIO(rewritten.getvalue()))
 
 
-def _describe_text(frame: pd.DataFrame, column: int, layout: Layout, decimal: str) -> str:
-    cells = frame[column].dropna().astype(str)
-    bad = cells[cells.map(is_text)]
-    advice = "Correct it, or leave the cell empty."
-    if bad.empty:
-        bad = cells[cells.str.contains("," if decimal == "." else ".", regex=False)]
-        bad = cells if bad.empty else bad
-        advice = f"Other cells have {decimal!r} as the decimal mark. Use one mark throughout."
-    row = frame.at[bad.index[0], layout.text[0]].strip()
-    return (
-        f"{bad.iloc[0]!r} in row {row!r}, column {layout.header[column]!r} is not a number. "
-        + advice
-    )
+def _describe_fault(lines: list[str], layout: Layout, marks: tuple[str, str | None]) -> str:
+    read_number = number_reader(*marks)
+    for row in csv.reader(_rectangular(lines, layout), delimiter=layout.separator):
+        for column in layout.numbers:
+            try:
+                read_number(row[column])
+            except ValueError:
+                cell, advice = row[column].strip(), "Correct it, or leave the cell empty."
+                if is_number(cell):
+                    advice = f"Other cells have {marks[0]!r} as the decimal mark. Use one mark."
+                place = f"row {row[layout.text[0]].strip()!r}, column {layout.header[column]!r}"
+                return f"{cell!r} in {place} is not a number. {advice}"
+    return "The table has a misplaced quote."

@@ -1,7 +1,7 @@
 """How the numbers in a text file are spelled."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .._core.errors import InputError
 from ._text import MISSING
@@ -33,6 +33,23 @@ def number_marks(
     other = _OTHER[decimal]
     grouped = [_GROUPED[other].fullmatch(cell.partition(decimal)[0]) for cell in marked[other]]
     return decimal, other if grouped and all(grouped) else None
+
+
+def number_reader(decimal: str, thousands: str | None) -> Callable[[str], float]:
+    """Return a function that reads one cell, and raises `ValueError` if it is no number."""
+    other, missing = _OTHER[decimal], frozenset(MISSING_NUMBERS)
+
+    def read_number(cell: str) -> float:
+        cell = cell.strip()
+        if cell in missing:
+            return float("nan")
+        if other in cell:
+            if thousands is None or not _GROUPED[other].fullmatch(cell.partition(decimal)[0]):
+                raise ValueError(cell)
+            cell = cell.replace(other, "")
+        return float(cell.replace(decimal, "."))
+
+    return read_number
 
 
 def _decimal_mark(marked: dict[str, list[str]], n_numbers: int, separator: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .._core.errors import InputError, InputWarning, as_choice, listing
-from .._core.names import warn_of_dates
+from .._core.names import check_samples, warn_of_dates
 from ._arff import read_arff
 from ._cel import read_cel
 from ._cls import read_cls
@@ -137,7 +137,7 @@ def _attach_labels(
         adata.obs["label"] = pd.Categorical(given)
     offered = adata.obs
     if isinstance(given, SampleSheet):
-        offered = given.join(adata.obs_names)
+        offered = given.join(check_samples(adata.obs_names))
         # The file's own label must not pass for the sheet's.
         adata.obs = offered.join(adata.obs.drop(columns=[*offered, "label"], errors="ignore"))
         column = offered.columns[0] if column is None and offered.shape[1] == 1 else column

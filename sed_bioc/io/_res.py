@@ -29,4 +29,4 @@ def read_res(path: Path, options: Options) -> AnnData:
     samples, descriptions = header[2::2], [cell for cell in second if cell]
     described = has_descriptions and len(descriptions) == len(samples)
     obs = annotations(samples, [("description", descriptions)] if described else [])
-    return assemble(grid.values, obs, annotations(grid.text[1], [("Description", grid.text[0])]))
+    return assemble(grid.values(), obs, annotations(grid.text[1], [("Description", grid.text[0])]))

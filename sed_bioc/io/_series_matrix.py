@@ -43,7 +43,7 @@ def read_series_matrix(path: Path, options: Options) -> AnnData:
         grid = read_grid(_table_rows(lines), layout, options.decimal)
 
     obs = annotations(header[1:], _sample_columns(fields, header[1:]))
-    return assemble(grid.values, obs, annotations(grid.text[0]))
+    return assemble(grid.values(), obs, annotations(grid.text[0]))
 
 
 def _table_rows(lines: Iterator[str]) -> Iterator[str]:

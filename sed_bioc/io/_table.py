@@ -53,8 +53,8 @@ def read_table(path: Path, options: Options, n_known: Callable[[Sequence[str]], 
     else:
         in_rows = as_choice(options.samples_in, "samples_in", ["rows", "columns"]) == "rows"
     if in_rows:
-        return assemble(grid.values.T, rows, columns)
-    return assemble(grid.values, columns, rows)
+        return assemble(grid.values(samples_in_rows=True), rows, columns)
+    return assemble(grid.values(), columns, rows)
 
 
 def _row_name(row: list[str], layout: Layout) -> str:

@@ -56,7 +56,7 @@ def open_text(path: Path, options: Options) -> TextIO:
 
 def is_blank(line: str) -> bool:
     """Whether a line has no cell with anything in it."""
-    return not line.strip(' \t\n,;"\x1a')
+    return not line.lstrip(' \t\n,;"\x1a')
 
 
 def split_line(line: str, separator: str = "\t") -> list[str]:

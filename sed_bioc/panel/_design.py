@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.errors import InputError, as_choice, as_count, listing
-from .._core.names import as_names, locate_genes, require_genes
+from .._core.names import as_ids, as_names, locate_genes, require_genes
 from . import _zero_sum
 from ._contrast import Contrast
 from ._references import HOUSEKEEPING, SELECTORS, Choice, Request
@@ -44,7 +44,7 @@ class GeneLists:
     ) -> Self:
         """Find the names. Those to keep out need not all be in the data."""
         forced = require_genes(as_names(include), genes, "genes to include")
-        banned = as_names(exclude).astype(genes.dtype)
+        banned = as_ids(exclude, genes)
         if len(banned):
             locate_genes(banned, genes)
         allowed = ~genes.isin(banned)

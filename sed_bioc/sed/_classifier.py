@@ -85,7 +85,8 @@ class SEDClassifier(SignClassifier):
             Each sample's patient, or its `obs` column. Without it, several samples of one
             patient make the probabilities too confident.
         """
-        self._fit(self._admit_training(X, y, layer, use_raw), batch, groups)
+        with self._all_or_nothing():
+            self._fit(self._admit_training(X, y, layer, use_raw), batch, groups)
         return self
 
     def predict_proba(

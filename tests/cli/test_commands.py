@@ -164,6 +164,8 @@ def test_gaps_in_labels_and_genes_are_reported(cli):
     assert "Left out 1 without a label" in out
     assert "stay unlabelled: 's4'" in err
     assert "'2-Sep'" in err
+    assert cli("evaluate", *STUDY, "--out", "calls.h5ad")[0] == 0
+    assert anndata.read_h5ad("calls.h5ad").obs["predicted"].isna().sum() == 1
     edit("study.csv", lambda t: t[:45])
     assert (table(cli("predict", "m", "study.csv")[1])["gene_share"] == 0.75).all()
     edit("study.csv", lambda t: t.T)
@@ -183,6 +185,7 @@ def test_gaps_in_labels_and_genes_are_reported(cli):
         (("evaluate", *STUDY, "--min-variance", 0.05), 1, "needs --model neighbors"),
         (("predict", "study.csv", "study.csv"), 1, "not a model file"),
         (("design", *STUDY, "--n-signature", 1.5), 2, "1.5"),
+        (("evaluate", *STUDY, "--seed=-1"), 1, "The seed must be"),
         (("evaluate", "--nonsense"), 2, "--nonsense"),
     ],
 )

@@ -38,3 +38,10 @@ def test_grid_search_on_an_anndata_layer(study):
 def test_pipeline(study):
     pipeline = make_pipeline(SelectKBest(k=20), sb.SEDNeighbors())
     assert sb.tl.cross_validate(study, "label", pipeline, cv=4).accuracy == 1
+
+
+def test_a_failed_fit_leaves_the_model_as_it_was(study):
+    model = sb.PanelClassifier().fit(study, "label")
+    with pytest.raises(sb.InputError, match="genes are asked for"):
+        model.fit(study[:, :4], ["x", "y"] * 12)
+    assert model.score(study, "label") == 1
