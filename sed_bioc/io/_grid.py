@@ -13,11 +13,11 @@ import pandas as pd
 
 from .._core.errors import InputError
 from .._core.expression import MAX_GENES
-from .._core.parallel import track
+from .._core.parallel import blocks, run_blocks, track
 from ._numbers import is_number, number_marks, number_reader
 from ._text import is_blank, trimmed
 
-_BLOCK_CHARACTERS = 2**21
+_BLOCK_CHARACTERS = 2**23
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,16 @@ class Grid:
 
     def values(self, *, samples_in_rows: bool = False) -> np.ndarray:
         """Return samples × genes, copying each number once."""
-        if samples_in_rows:
-            return np.concatenate(self.blocks)
-        joined = np.empty((self.blocks[0].shape[1], len(self.text)))
-        return np.concatenate([block.T for block in self.blocks], axis=1, out=joined)
+        shape = len(self.text), self.blocks[0].shape[1]
+        by_row = np.empty(shape, order="C" if samples_in_rows else "F")
+        ends = np.cumsum([len(block) for block in self.blocks])
+
+        def copy(columns: slice) -> None:
+            for block, end in zip(self.blocks, ends, strict=True):
+                by_row[end - len(block) : end, columns] = block[:, columns]
+
+        run_blocks(copy, blocks(shape[1], 2**22 // shape[0]), "Reading")
+        return by_row if samples_in_rows else by_row.T
 
 
 def read_grid(lines: Iterable[str], layout: Layout, decimal: str | None) -> Grid:
@@ -58,8 +64,8 @@ def read_grid(lines: Iterable[str], layout: Layout, decimal: str | None) -> Grid
     sample = (trimmed(row) for row in csv.reader(head, delimiter=layout.separator))
     cells = (row[k] for row in sample for k in layout.numbers if k < len(row))
     marks = number_marks(cells, layout.separator, decimal)
-    blocks = track(_blocks(chain(head, rows)), None, "Reading")
-    parts = [_parse(block, layout, marks) for block in blocks]
+    groups = track(_group(chain(head, rows)), None, "Reading")
+    parts = [_parse(group, layout, marks) for group in groups]
     text = pd.DataFrame(np.concatenate([part["text"] for part in parts]), columns=layout.text)
     return Grid(text.map(str.strip), [part["numbers"] for part in parts])
 
@@ -75,7 +81,7 @@ def take_head(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _blocks(lines: Iterator[str]) -> Iterator[list[str]]:
+def _group(lines: Iterator[str]) -> Iterator[list[str]]:
     block, size, in_quotes = [], 0, False
     for line in lines:
         block.append(line)

@@ -65,7 +65,7 @@ def write_model(model: ExpressionClassifier, file: BinaryIO) -> None:
             return {"$array": member}
 
         text = json.dumps(manifest, default=store, ensure_ascii=False)
-        archive.writestr("model.json", text, ZIP_DEFLATED)
+        archive.writestr("model.json", text, ZIP_DEFLATED, compresslevel=1)
 
 
 def load(path: PathOrText) -> ExpressionClassifier:

@@ -95,7 +95,7 @@ class PairScan:
         def run(part: slice) -> R:
             return summarize(self._tally(part, [cutoff], part.stop - part.start)[0])
 
-        size = min(self._genes_per_block(1), 2**22 // (self._shape[0] * self._shape[1]))
+        size = min(self._genes_per_block(1), 2**20 // (self._shape[0] * self._shape[1]))
         return map_blocks(run, blocks(self.n_genes, size), "Single genes")
 
     def calls(self, rule: Rule, tally: np.ndarray) -> Calls:
