@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sed_bioc._core.expression import as_expression
-from sed_bioc._core.labels import as_labelled
+from sed_bioc._core.gate import as_study
 from sed_bioc.tl._compare_normalizations import draw_halves
 
 
 def halves_of(adata, n_splits, seed=0):
-    study = as_labelled(as_expression(adata), "label")
+    study = as_study(adata, "label")
     return [draw_halves(study, None, rng) for rng in np.random.default_rng(seed).spawn(n_splits)]
 
 

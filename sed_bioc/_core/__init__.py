@@ -1,1 +1,1 @@
-"""What every method shares: the input gate, the estimator protocol, threads."""
+"""What every method shares: the input gate, folds, threads and compilation."""

@@ -71,8 +71,10 @@ def encode(data: Expression, key: LabelsLike, role: str) -> tuple[np.ndarray, np
     return recode[codes], ordered.to_numpy()
 
 
-def encode_groups(study: Labelled, key: LabelsLike, role: str) -> np.ndarray:
-    """Return the code of each sample's group, which every labelled sample must have."""
+def encode_groups(study: Labelled, key: LabelsLike | None, role: str) -> np.ndarray | None:
+    """Return the code of each sample's group, if groups are given. No sample may lack one."""
+    if key is None:
+        return None
     codes = encode(study.source, key, role)[0][study.rows]
     if (codes < 0).any():
         raise InputError(f"The {role} are missing for {listing(study.data.samples[codes < 0])}.")

@@ -48,12 +48,14 @@ def track(items: Iterable[T], total: int | None, label: str) -> Iterator[T]:
     yield from tqdm(items, label, total, leave=False, delay=1, mininterval=0.5, bar_format=layout)
 
 
-def map_blocks(function: Callable[[T], R], items: Sequence[T], label: str) -> Iterator[R]:
-    """Yield `function(item)` for each item, in order, computing them on several threads.
+def map_blocks(
+    function: Callable[[T], R], items: Sequence[T], label: str, *, threaded: bool = True
+) -> Iterator[R]:
+    """Yield `function(item)` for each item, in order, on several threads if `threaded`.
 
     Keep an item under about a second of work: Ctrl-C and progress act between items.
     """
-    threads = min(thread_count(), len(items))
+    threads = min(thread_count(), len(items)) if threaded else 1
     results = _in_threads(function, items, threads) if threads > 1 else map(function, items)
     return track(results, len(items), label)
 

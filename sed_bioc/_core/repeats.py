@@ -22,6 +22,4 @@ def map_repeats(
     if joblib.effective_n_jobs(None) > 1:
         jobs = (joblib.delayed(on_one_thread)(function, item) for item in items)
         return list(track(joblib.Parallel(return_as="generator")(jobs), len(items), label))
-    if threaded:
-        return list(map_blocks(function, items, label))
-    return list(track(map(function, items), len(items), label))
+    return list(map_blocks(function, items, label, threaded=threaded))

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .errors import InputError
+from .expression import as_dense
 from .parallel import blocks
 
 _MIN_GENES = 10
@@ -18,9 +18,9 @@ def refuse_scaled(values: Any, var: pd.DataFrame) -> None:
         return
     columns = np.arange(0, values.shape[1], max(values.shape[1] // 100, 1))
     sums, has_negatives = np.zeros((2, len(columns))), False
-    for rows in blocks(values.shape[0], 2048):
-        part = values[rows][:, columns]
-        part = np.asarray(part.toarray() if sparse.issparse(part) else part, float)
+    some = values[:, columns]
+    for rows in blocks(values.shape[0], 8192):
+        part = as_dense(some[rows], float)
         part[~np.isfinite(part)] = np.nan
         sums += part.sum(axis=0), np.square(part).sum(axis=0)
         has_negatives |= bool((part < 0).any())

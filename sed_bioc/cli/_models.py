@@ -13,7 +13,7 @@ from .._core.errors import InputError
 from ._options import Count
 
 if TYPE_CHECKING:
-    from .._core.classifier import ExpressionClassifier
+    from .._estimator import ExpressionClassifier
 
 Log2 = Annotated[bool, Parameter(help="The values are linear: let the panel take logarithms.")]
 Floor = Annotated[float, Parameter(help="With --log2, raise lower values to this detection limit.")]

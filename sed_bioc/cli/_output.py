@@ -55,7 +55,7 @@ def draw(target: Path | None, plot: Callable[[], Axes]) -> None:
         return
     import matplotlib
 
-    from ..io._write import replacing
+    from ..io._paths import replacing
 
     matplotlib.use("agg")
     with replacing(target) as draft:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from ..io._cache import cache_folder
+from ..io._paths import cache_folder
 
 GITHUB = "https://raw.githubusercontent.com/"
 

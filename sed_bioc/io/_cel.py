@@ -11,8 +11,7 @@ from .._core.errors import InputError
 from .._core.names import check_samples
 from .._core.parallel import thread_count
 from ._assemble import annotations, assemble
-from ._cache import cache_folder
-from ._text import PathOrText, existing, format_suffix
+from ._paths import PathOrText, cache_folder, existing, format_suffix
 
 
 def read_cel(

@@ -11,9 +11,11 @@ from anndata import AnnData
 from anndata.io import read_elem, sparse_dataset
 
 from .._core.errors import InputError, listing
-from .._core.expression import Expression, annotated
+from .._core.expression import Expression
+from .._core.gate import annotated
 from .._core.names import repeated_names_allowed
-from ._text import Options, PathOrText, existing, reading
+from ._paths import PathOrText, existing, reading
+from ._text import Options
 
 
 def read_h5ad(path: Path, options: Options) -> AnnData:

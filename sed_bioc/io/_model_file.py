@@ -2,57 +2,33 @@
 
 import json
 import zlib
+from collections.abc import Callable
+from contextlib import nullcontext
 from io import BytesIO
+from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
-import pandas as pd
-import sklearn
 from numpy.lib import format as npy
 from scipy import sparse
 
-import sed_bioc
-
-from .._core.classifier import ExpressionClassifier
 from .._core.errors import InputError
-from ._text import PathOrText, existing, reading
-from ._write import replacing
+from ._paths import PathOrText, existing, reading, replacing
+
+T = TypeVar("T")
 
 FORMAT, VERSION = "sed-bioc model", 1
-_ESTIMATORS = ("PanelClassifier", "SEDClassifier", "SEDNaiveBayes", "SEDNeighbors")
 _MAX_BYTES = 2**33
 _DAMAGE = (BadZipFile, EOFError, zlib.error, NotImplementedError, RuntimeError, OSError)
 _NONSENSE = (AttributeError, LookupError, TypeError, ValueError)
 
 
-def save(model: ExpressionClassifier, path: PathOrText) -> None:
-    """Write a fitted model, whole or not at all."""
-    with replacing(Path(path)) as draft, draft.open("wb") as file:
-        write_model(model, file)
-
-
-def write_model(model: ExpressionClassifier, file: BinaryIO) -> None:
-    """Write a fitted model to an open file."""
-    name = type(model).__name__
-    if name not in _ESTIMATORS:
-        raise InputError(f"Only {', '.join(_ESTIMATORS)} can be saved, not {name}.")
-    manifest = {
-        "format": FORMAT,
-        "format_version": VERSION,
-        "versions": {m.__name__: m.__version__ for m in (sed_bioc, np, sklearn)},
-        "estimator": name,
-        "parameters": {key: _plain(value) for key, value in model.get_params().items()},
-        "classes": _plain(model.classes_),
-        "genes": _plain(getattr(model, "feature_names_in_", None)),
-        "n_genes": model.n_features_in_,
-        "n_unlabelled": model.n_unlabelled_,
-        "layer": model.layer_,
-        "use_raw": bool(model.use_raw_),
-        "state": model._state(),
-    }
-    with ZipFile(file, "w") as archive:
+def write_model(manifest: dict[str, Any], file: PathOrText | BinaryIO) -> None:
+    """Write nested dicts and lists of plain values, arrays and CSR matrices."""
+    target = replacing(Path(file)) if isinstance(file, str | PathLike) else nullcontext(file)
+    with target as draft, ZipFile(draft, "w") as archive:
 
         def store(value: Any) -> Any:
             if sparse.issparse(value):
@@ -64,22 +40,20 @@ def write_model(model: ExpressionClassifier, file: BinaryIO) -> None:
                 npy.write_array(entry, value, allow_pickle=False)
             return {"$array": member}
 
-        text = json.dumps(manifest, default=store, ensure_ascii=False)
+        header = {"format": FORMAT, "format_version": VERSION}
+        text = json.dumps(header | manifest, default=store, ensure_ascii=False)
         archive.writestr("model.json", text, ZIP_DEFLATED, compresslevel=1)
 
 
-def load(path: PathOrText) -> ExpressionClassifier:
-    """Read a model that `model.save` wrote, in Python or in R. No code in the file is run."""
-    path = existing(path)
-    with reading(path), path.open("rb") as file:
-        return read_model(file)
-
-
-def read_model(file: BinaryIO) -> ExpressionClassifier:
-    """Read a model from an open file."""
+def read_model(file: PathOrText | BinaryIO, build: Callable[[dict[str, Any]], T]) -> T:
+    """Return what `build` makes of the manifest. If it fails, the file counts as damaged."""
+    if isinstance(file, str | PathLike):
+        path = existing(file)
+        with reading(path), path.open("rb") as opened:
+            return read_model(opened, build)
     try:
         with ZipFile(file) as archive:
-            return _build(_read_manifest(archive))
+            return build(_read_manifest(archive))
     except InputError:
         raise
     except _DAMAGE + _NONSENSE as error:
@@ -110,25 +84,3 @@ def _read_manifest(archive: ZipFile) -> dict[str, Any]:
         return item
 
     return dict(json.loads(text, object_hook=restore))
-
-
-def _build(manifest: dict[str, Any]) -> ExpressionClassifier:
-    if manifest["estimator"] not in _ESTIMATORS:
-        raise InputError(f"This sed-bioc has no {manifest['estimator']!r}. Upgrade sed-bioc.")
-    model: ExpressionClassifier = getattr(sed_bioc, manifest["estimator"])(**manifest["parameters"])
-    model.classes_ = pd.Index(manifest["classes"]).to_numpy()
-    model.n_features_in_, model.n_unlabelled_ = manifest["n_genes"], manifest["n_unlabelled"]
-    model.layer_, model.use_raw_ = manifest["layer"], manifest["use_raw"]
-    if manifest["genes"] is not None:
-        model.feature_names_in_ = np.array(manifest["genes"], object).reshape(manifest["n_genes"])
-    model._restore(manifest["state"])
-    return model
-
-
-def _plain(value: Any) -> Any:
-    """Return a parameter as JSON can hold it. A random generator has done its work."""
-    if isinstance(value, np.random.Generator | np.random.RandomState):
-        return None
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    return [_plain(item) for item in value] if pd.api.types.is_list_like(value) else value

@@ -9,8 +9,9 @@ from anndata import AnnData
 
 from .._core.errors import InputError, listing
 from ._assemble import annotations, assemble
+from ._paths import reading
 from ._sample_sheet import sample_name
-from ._text import Options, is_blank, open_text, reading, split_line
+from ._text import Options, is_blank, open_text, split_line
 
 _PROBE_FIELDS = ["CodeClass", "Name", "Accession", "Count"]
 

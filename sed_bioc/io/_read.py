@@ -15,13 +15,14 @@ from ._cel import read_cel
 from ._cls import read_cls
 from ._gct import read_gct
 from ._h5ad import read_h5ad
+from ._paths import PathOrText, existing, format_suffix, reading
 from ._r_object import read_r_object
 from ._rcc import read_rcc
 from ._res import read_res
 from ._sample_sheet import SampleSheet
 from ._series_matrix import is_series_matrix, read_series_matrix
 from ._table import WORKBOOKS, read_table
-from ._text import Options, PathOrText, existing, format_suffix, reading
+from ._text import Options
 
 _READERS: dict[str, Callable[[Path, Options], AnnData]] = {
     ".arff": read_arff,

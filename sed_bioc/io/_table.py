@@ -14,7 +14,8 @@ from .._core.errors import InputError, as_choice, listing
 from ._assemble import annotations, assemble
 from ._grid import Layout, read_grid, take_head
 from ._layout import inspect_head
-from ._text import Options, format_suffix, is_blank, open_text
+from ._paths import format_suffix
+from ._text import Options, is_blank, open_text
 
 _CLASS_COLUMNS = ("label", "class", "group", "diagnosis")
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")

@@ -1,37 +1,15 @@
-"""Write results whole or not at all."""
+"""Write results as tables or as h5ad."""
 
-import os
 import re
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
 import pandas as pd
 from anndata import AnnData
 
+from ._paths import replacing
+
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.]*$)")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` only if all goes well."""
-    path = path.expanduser().resolve()
-    draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
-    try:
-        yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    except OSError as error:
-        if error.filename is not None and Path(error.filename) == draft:
-            error.filename = str(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_table(table: pd.DataFrame, target: Path | TextIO, separator: str) -> None:

@@ -6,15 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .._core.calls import Calls
-from .._core.classifier import ExpressionClassifier
 from .._core.errors import InputError, as_choice, listing
-from .._core.expression import Expression, ExpressionLike
+from .._core.expression import Expression, as_dense
 from .._core.folds import Seed, as_generator
+from .._core.gate import ExpressionLike
 from .._core.labels import Labelled, LabelsLike, as_labelled
 from .._core.names import require_genes
+from .._estimator import ExpressionClassifier
 from ._design import Design, GeneLists, checked_size
 from ._quantiles import SortedSamples
 from ._rule import Rule, chain_scores, fit_chain
@@ -102,16 +102,17 @@ class PanelClassifier(ExpressionClassifier):
 
         The arguments are those of `fit`. Only the panel's genes are needed, and every class.
         """
-        data = self._admit(X, layer, use_raw)
-        training = as_labelled(data.take_genes(self._locate(data)[1]), y)
+        training, values = self._measure(X, y, layer, use_raw)
         if training.classes.tolist() != self.classes_.tolist():
             raise InputError(
                 f"The panel's classes are {listing(self.classes_, 20)}, and these samples "
                 f"have {listing(training.classes, 20)}."
             )
         designs = [replace(rule.design, noise=None) for rule in self.rules_]
-        self._fit_rules(self._log_values(training.data), training.codes, designs)
+        self._fit_rules(values, training.codes, designs)
         self.n_unlabelled_ = training.n_unlabelled
+        if layer is not None or use_raw:
+            self.layer_, self.use_raw_ = layer, use_raw
         return self
 
     @property
@@ -135,6 +136,14 @@ class PanelClassifier(ExpressionClassifier):
             }
             steps.append(pd.DataFrame(columns, pd.Index(self.genes_[genes], name="gene")))
         return pd.concat(steps)
+
+    def _measure(
+        self, X: ExpressionLike, y: LabelsLike, layer: str | None, use_raw: bool
+    ) -> tuple[Labelled, np.ndarray]:
+        """Return the labelled samples, and their log2 values of the panel's genes."""
+        data = self._admit(X, layer, use_raw)
+        study = as_labelled(data.take_genes(self._locate(data)[1]), y)
+        return study, self._log_values(study.data)
 
     def _log_values(self, data: Expression) -> np.ndarray:
         return log_values(data.dense(), self.log2_floor, whole_study=True)
@@ -203,7 +212,7 @@ class PanelClassifier(ExpressionClassifier):
         return self, self.columns_
 
     def _call(self, values: Any) -> Calls:
-        values = np.asarray(values.toarray() if sparse.issparse(values) else values, float)
+        values = as_dense(values, float)
         if self.log2_floor is not None and self.levels_.max() > 7 and values.max() < 20:
             raise InputError("This panel takes linear values, and these look like logarithms.")
         values = log_values(values, self.log2_floor, whole_study=False)

@@ -13,18 +13,16 @@ Problem = tuple[np.ndarray, np.ndarray]
 
 def linear_svms(problems: Sequence[Problem], engine: str) -> list[np.ndarray]:
     """Return each problem's weights, followed by its intercept, in the features' own units."""
-    two_sided = [problem for problem in problems if problem[1].any() and not problem[1].all()]
+    two_sided = {k: (x, y) for k, (x, y) in enumerate(problems) if y.any() and not y.all()}
     if engine == "e1071" and two_sided:
         from r_bridge import e1071
 
-        fitted = iter(e1071.linear_svms(two_sided))
+        fitted = dict(zip(two_sided, e1071.linear_svms([*two_sided.values()]), strict=True))
     else:
-        fitted = (_libsvm_fit(*problem) for problem in two_sided)
+        fitted = {k: _libsvm_fit(*problem) for k, problem in two_sided.items()}
     return [
-        next(fitted)
-        if y.any() and not y.all()
-        else np.append(np.zeros(x.shape[1]), 1 if y.any() else -1)
-        for x, y in problems
+        fitted[k] if k in fitted else np.append(np.zeros(x.shape[1]), 1 if y.any() else -1)
+        for k, (x, y) in enumerate(problems)
     ]
 
 

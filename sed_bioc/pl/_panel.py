@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._core.expression import ExpressionLike
-from .._core.labels import LabelsLike, as_labelled
+from .._core.gate import ExpressionLike
+from .._core.labels import LabelsLike
 from ..panel._classifier import PanelClassifier
 from ..tl._choose_panel_size import PanelSize
 from ._style import axes, legend, look, name_ticks
@@ -22,9 +22,7 @@ def panel_genes(
 
     Samples are first centred on the panel's reference genes, or on all of its genes.
     """
-    data = model._admit(adata, layer, False)
-    study = as_labelled(data.take_genes(model._locate(data)[1]), label)
-    values, table = model._log_values(study.data), model.panel_
+    (study, values), table = model._measure(adata, label, layer, False), model.panel_
     is_reference = ~np.isin(model.genes_, table.index[table["role"] == "signature"])
     values = values - values[:, is_reference if is_reference.any() else slice(None)].mean(
         axis=1, keepdims=True

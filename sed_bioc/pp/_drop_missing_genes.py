@@ -5,7 +5,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from .._core.errors import InputError
-from .._core.expression import pick_matrix
+from .._core.gate import pick_matrix
 from .._core.names import repeated_names_allowed
 
 

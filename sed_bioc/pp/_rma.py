@@ -7,7 +7,7 @@ from anndata import AnnData
 from .._core.errors import InputError, as_choice
 from .._core.names import as_names
 from ..io._cel import read_cel
-from ..io._text import PathOrText
+from ..io._paths import PathOrText
 
 
 def rma(

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
-from .._core.expression import Expression, pick_matrix
+from .._core.expression import Expression
+from .._core.gate import pick_matrix
 
 Step = Callable[[Expression], tuple[np.ndarray, dict[str, Any]]]
 

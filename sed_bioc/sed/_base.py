@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._core.classifier import ExpressionClassifier
 from .._core.errors import InputError, InputWarning, as_number, listing
 from .._core.expression import Expression
 from .._core.labels import Labelled
 from .._core.names import locate_genes
+from .._estimator import ExpressionClassifier
 from ._ranks import checked_ranks, rank_rows
 
 
@@ -22,16 +22,19 @@ class SignClassifier(ExpressionClassifier):
     """
 
     min_gene_share: float
-    _gene_share: float = 1.0
+    _present: np.ndarray | None = None
+    """In a model that was cut down, which of the training genes it has."""
+    _last_cut: Self | None = None
 
     def _fit(self, training: Labelled) -> None:
         self.ranks_ = rank_rows(training.data.values)
-        self.codes_ = training.codes
+        self.codes_, self._last_cut = training.codes, None
 
     def _keep_genes(self, present: np.ndarray) -> None:
         """Cut this copy of the model down to the flagged genes."""
+        self._present, self._last_cut = present, None
         self.ranks_ = rank_rows(self.ranks_[:, present])
-        self.feature_names_in_: np.ndarray = self.feature_names_in_[present]
+        self.feature_names_in_ = self.feature_names_in_[present]
         self.n_features_in_ = len(self.feature_names_in_)
 
     def _state(self) -> dict[str, Any]:
@@ -62,7 +65,16 @@ class SignClassifier(ExpressionClassifier):
                 f"{found} At least {least:.0%} are needed. Train on the genes that both have."
             )
         warnings.warn(f"{found} The genes in common are used.", InputWarning, stacklevel=4)
-        model = copy(self)
-        model._gene_share = float(present.mean())
-        model._keep_genes(present)
-        return model, columns[present]
+        return self._cut_down(present), columns[present]
+
+    def _cut_down(self, present: np.ndarray) -> Self:
+        """Keep the last such model: a call, its explanation and the next patient all need it."""
+        cut = self._last_cut
+        if cut is None or not np.array_equal(cut._present, present):  # type: ignore[arg-type]
+            cut = copy(self)
+            cut._keep_genes(present)
+            self._last_cut = cut
+        return copy(cut).set_params(**self.get_params())
+
+    def _gene_share(self, n_samples: int) -> np.ndarray:
+        return np.full(n_samples, 1.0 if self._present is None else self._present.mean())

@@ -8,10 +8,10 @@ import pandas as pd
 
 from .._core.calls import Calls
 from .._core.errors import InputError, as_count, listing
-from .._core.expression import Expression, ExpressionLike
 from .._core.folds import Seed, assign_folds
+from .._core.gate import ExpressionLike
 from .._core.labels import Labelled, LabelsLike, encode_groups
-from .._core.parallel import map_blocks, track
+from .._core.parallel import map_blocks
 from ._base import SignClassifier
 from ._calibration import Calibration
 from ._evidence import in_words, pairs_for_class, without_repeats
@@ -85,9 +85,7 @@ class SEDClassifier(SignClassifier):
             Each sample's patient, or its `obs` column. Without it, several samples of one
             patient make the probabilities too confident.
         """
-        with self._all_or_nothing():
-            self._fit(self._admit_training(X, y, layer, use_raw), batch, groups)
-        return self
+        return self._train(X, y, layer, use_raw, batch=batch, groups=groups)
 
     def predict_proba(
         self, X: ExpressionLike, *, layer: str | None = None, use_raw: bool = False
@@ -146,9 +144,6 @@ class SEDClassifier(SignClassifier):
         table.insert(0, "class", self.classes_[code])
         return table
 
-    def _fit_fold(self, data: Expression, labels: np.ndarray, groups: np.ndarray | None) -> Self:
-        return self.fit(data, labels, groups=groups)
-
     def _fit(
         self, training: Labelled, batch: LabelsLike | None = None, groups: LabelsLike | None = None
     ) -> None:
@@ -156,11 +151,10 @@ class SEDClassifier(SignClassifier):
             raise InputError(
                 f"There are {len(training.classes):,} classes, and the limit is {_MAX_CLASSES:,}."
             )
-        batch, codes = self.batch if batch is None else batch, training.codes
-        self.batches_ = (
-            np.zeros_like(codes) if batch is None else encode_groups(training, batch, "batches")
-        )
-        units = None if groups is None else encode_groups(training, groups, "groups")
+        codes = training.codes
+        batches = encode_groups(training, self.batch if batch is None else batch, "batches")
+        self.batches_ = np.zeros_like(codes) if batches is None else batches
+        units = encode_groups(training, groups, "groups")
         n_units = len(codes if units is None else np.unique(units))
         self.folds_ = assign_folds(max(min(_N_FOLDS, n_units), 2), codes, units, self.random_state)
         super()._fit(training)
@@ -182,12 +176,10 @@ class SEDClassifier(SignClassifier):
             )
 
         held_out = [f for f in np.unique(folds) if np.count_nonzero(folds < f) < _ENOUGH_HELD_OUT]
-        jobs = [-1, *held_out]
         # A large fit is mostly BLAS, which has threads of its own, and two would double the memory.
-        self.model_, *others = (
-            map_blocks(fit_without, jobs, "Fitting")
-            if len(folds) < _ENOUGH_HELD_OUT
-            else track(map(fit_without, jobs), len(jobs), "Fitting")
+        is_small = len(folds) < _ENOUGH_HELD_OUT
+        self.model_, *others = map_blocks(
+            fit_without, [-1, *held_out], "Fitting", threaded=is_small
         )
         rows = [np.flatnonzero(folds == fold) for fold in held_out]
         applied = (model.apply(ranks[own]) for model, own in zip(others, rows, strict=True))
@@ -200,7 +192,7 @@ class SEDClassifier(SignClassifier):
         details = {
             "probability": np.exp(log_probabilities.max(axis=1)),
             "unfamiliar": self.calibration_.is_unfamiliar(scores, correlations),
-            "gene_share": np.full(len(scores), self._gene_share),
+            "gene_share": self._gene_share(len(scores)),
         }
         return Calls(log_probabilities, details)
 

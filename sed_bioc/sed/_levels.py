@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from .._core.parallel import blocks
+from .._core.expression import row_blocks
 from ._ranks import Ranks, zero_ranks
 
 _CEILING = 0.98
@@ -28,8 +28,7 @@ def level_sums(ranks: Ranks, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """Return `weights @ levels` and `weights @ levels**2`, for groups × samples whole weights."""
     table = level_table(ranks.shape[1])
     sums = np.zeros((2, len(weights), ranks.shape[1]))
-    per_row = ranks.nnz // ranks.shape[0] + 1 if sparse.issparse(ranks) else ranks.shape[1]
-    for rows in blocks(ranks.shape[0], 2**20 // per_row):
+    for rows in row_blocks(ranks, 2**20):
         block, part = ranks[rows], weights[:, rows]
         for power in (1, 2):
             levels = table**power

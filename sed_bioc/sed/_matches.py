@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from .._core.errors import InputError, listing
-from .._core.expression import Expression, ExpressionLike, as_expression
+from .._core.expression import Expression
+from .._core.gate import ExpressionLike, as_expression
 from .._core.names import locate_genes
 from .._core.parallel import blocks, run_blocks
 from ._concordance import concordant_block, concordant_sparse_block, tree_levels

@@ -60,7 +60,7 @@ class PaperClassifier(SignClassifier):
                 for rows in blocks(values.shape[0], size)
             ]
         )
-        calls.details["gene_share"] = np.full(values.shape[0], self._gene_share)
+        calls.details["gene_share"] = self._gene_share(values.shape[0])
         return calls
 
     def _leave_one_out(self, training: Labelled, stand_ins: np.ndarray) -> Calls:

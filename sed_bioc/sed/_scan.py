@@ -11,9 +11,9 @@ from .._core.parallel import blocks, map_blocks
 from ._filter import make_filter
 from ._lanes import WIDTH
 from ._probability import Smoothing
-from ._ranks import Ranks, dense_ranks, is_thin
+from ._ranks import Ranks, is_thin
 from ._sparse_tally import lay_out_sparse, tally_sparse
-from ._tally import TILE, Columns, Queries, Study, tally_genes
+from ._tally import Columns, Queries, lay_out, tally_genes
 
 R = TypeVar("R")
 Rule = Literal["neighbors", "naive_bayes"]
@@ -70,7 +70,7 @@ class PairScan:
             self._fold_sizes = sizes - 1 + (np.bincount(codes, stand_ins >= 0) > 0)
             self._filter = make_filter(smoothing, sizes, self._fold_sizes)
         self._study: Any = (
-            lay_out_sparse(signed, codes) if self._thin else _lay_out(ranks, codes, signed)
+            lay_out_sparse(signed, codes) if self._thin else lay_out(ranks, codes, signed)
         )
 
         widths = (sizes + 1) * ("naive_bayes" in rules)
@@ -179,19 +179,6 @@ def best_per_class(matches: np.ndarray, codes: np.ndarray, *, held_out: bool) ->
         if held_out and len(members) == 1:
             scores[..., members, code] = -np.inf
     return scores
-
-
-def _lay_out(ranks: Ranks, codes: np.ndarray, parts: list[Ranks]) -> Study:
-    ranks, signed = dense_ranks(ranks), np.concatenate([dense_ranks(part) for part in parts])
-    padded = np.pad(ranks, [(0, 0), (0, -ranks.shape[1] % TILE)])
-    by_gene = np.zeros((ranks.shape[1], _round_up(len(signed), WIDTH)), ranks.dtype)
-    by_gene[:, : len(signed)] = signed.T
-    return Study(
-        tiles=np.ascontiguousarray(padded.reshape(len(ranks), -1, TILE).transpose(1, 0, 2)),
-        members=np.argsort(codes, kind="stable").astype(np.uint32),
-        class_starts=np.append(0, np.cumsum(np.bincount(codes))).astype(np.uint32),
-        by_gene=by_gene,
-    )
 
 
 def _round_up(number: int, multiple: int) -> int:

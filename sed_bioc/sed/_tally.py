@@ -14,6 +14,7 @@ import numpy as np
 from .._core.jit import inline, kernel
 from ._filter import TOLERANCE, Filter, bound_variances, check_variances
 from ._lanes import WIDTH, aligned_zeros, load, popcount, store, to_word, zeros
+from ._ranks import Ranks, dense_ranks
 
 TILE = 128
 """Genes compared at a time while counting: four vectors."""
@@ -54,6 +55,20 @@ class Columns(NamedTuple):
     """The column that says yes to everything, and so counts the pairs."""
     stand_in: int
     """The histogram of the query's own class again, where its stand-in has its sign."""
+
+
+def lay_out(ranks: Ranks, codes: np.ndarray, parts: list[Ranks]) -> Study:
+    """Arrange the training ranks, and those of the `parts` whose signs are needed."""
+    ranks, signed = dense_ranks(ranks), np.concatenate([dense_ranks(part) for part in parts])
+    padded = np.pad(ranks, [(0, 0), (0, -ranks.shape[1] % TILE)])
+    by_gene = np.zeros((ranks.shape[1], len(signed) + -len(signed) % WIDTH), ranks.dtype)
+    by_gene[:, : len(signed)] = signed.T
+    return Study(
+        tiles=np.ascontiguousarray(padded.reshape(len(ranks), -1, TILE).transpose(1, 0, 2)),
+        members=np.argsort(codes, kind="stable").astype(np.uint32),
+        class_starts=np.append(0, np.cumsum(np.bincount(codes))).astype(np.uint32),
+        by_gene=by_gene,
+    )
 
 
 @kernel

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .._core.expression import ExpressionLike
+from .._core.gate import ExpressionLike, as_study
 from .._core.labels import LabelsLike
-from ..sed._paper import SEDNeighbors, as_cutoff, paper_calls
+from ..sed._paper import as_cutoff, paper_calls
 from ..sed._probability import Smoothing
 from ..sed._ranks import rank_rows
 from ..sed._scan import Rule
-from ._cross_validate import admit_study
 from ._splits import as_stand_ins
 
 
@@ -50,7 +49,7 @@ def accuracy_by_cutoff(
     """
     checked = list(dict.fromkeys(as_cutoff(cutoff) for cutoff in np.atleast_1d(cutoffs)))
     smoothing = Smoothing.checked(clip, clip_above)
-    study = admit_study(adata, label, SEDNeighbors(), layer, use_raw)
+    study = as_study(adata, label, layer, use_raw=use_raw, min_genes=2)
     stand_ins = as_stand_ins(cv, study.codes)
     rules: list[Rule] = ["neighbors", "naive_bayes"]
     ranks = rank_rows(study.data.values)

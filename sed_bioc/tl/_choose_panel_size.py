@@ -12,16 +12,15 @@ from sklearn.base import clone
 
 from .._core.calls import Calls
 from .._core.errors import InputError, as_count
-from .._core.expression import ExpressionLike
 from .._core.folds import Seed, as_generator, assign_folds, hold_out_each
+from .._core.gate import ExpressionLike
 from .._core.labels import LabelsLike, encode_groups
 from .._core.repeats import map_repeats
 from ..panel._classifier import PanelClassifier
 from ..panel._design import Recipe, checked_size
 from ..panel._study import PanelStudy
-from ._cross_validate import admit_study, summarize, tested_rows
-from ._splits import make_splits, require_class_size
-from ._validation import Validation
+from ._splits import make_splits, require_class_size, tested_rows
+from ._validation import Validation, summarize
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,11 +84,13 @@ def choose_panel_size(
         The number of inner folds.
     """
     model = PanelClassifier() if model is None else model
-    labelled = admit_study(adata, label, model, layer, use_raw)
+    if not isinstance(model, PanelClassifier):
+        raise InputError(f"model must be a PanelClassifier, not {model!r}.")
+    labelled = model._admit_study(adata, label, layer, use_raw)
     require_class_size(labelled, 4, "for nested cross-validation")
     study, generator = model._prepare(labelled), as_generator(rng)
     recipes = _recipes(model.method, n_signature, n_reference, study)
-    group_codes = None if groups is None else encode_groups(labelled, groups, "groups")
+    group_codes = encode_groups(labelled, groups, "groups")
     splits = make_splits(cv, labelled, group_codes, generator)
 
     # The last job has all samples, and chooses the final size.

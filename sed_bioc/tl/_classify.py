@@ -3,8 +3,8 @@
 import pandas as pd
 from anndata import AnnData
 
-from .._core.classifier import ExpressionClassifier
 from .._core.errors import InputError
+from .._estimator import ExpressionClassifier
 
 
 def classify(

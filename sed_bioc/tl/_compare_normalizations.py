@@ -11,15 +11,14 @@ import pandas as pd
 from anndata import AnnData
 
 from .._core.errors import InputError, as_count
-from .._core.expression import ExpressionLike
 from .._core.folds import Seed, as_generator, assign_folds
+from .._core.gate import ExpressionLike
 from .._core.labels import Labelled, LabelsLike, encode_groups
 from .._core.names import as_names
 from .._core.repeats import map_repeats
 from ..panel._classifier import PanelClassifier
 from ..panel._design import PAPER_METHODS, Recipe, checked_size
 from ..panel._study import PanelStudy
-from ._cross_validate import admit_study
 from ._splits import require_class_size
 
 _FIGURES = ["accuracy", "balanced_accuracy", "frozen_accuracy", "frozen_balanced_accuracy"]
@@ -69,14 +68,14 @@ def compare_normalizations(
     if layer is None and not use_raw and isinstance(adata, AnnData):
         layer = "unnormalized" if "unnormalized" in adata.layers else None
     template = PanelClassifier(engine=engine, **options)
-    labelled = admit_study(adata, label, template, layer, use_raw)
+    labelled = template._admit_study(adata, label, layer, use_raw)
     require_class_size(labelled, 4, "to be split in halves and cross-validated")
     study = template._prepare(labelled)
     if methods is None:
         methods = [m for m in PAPER_METHODS if m != "housekeeping" or len(study.lists.housekeeping)]
     recipes = [(m, checked_size(m, n_signature, n_reference)) for m in as_names(methods)]
 
-    group_codes = None if groups is None else encode_groups(labelled, groups, "groups")
+    group_codes = encode_groups(labelled, groups, "groups")
     generators = as_generator(rng).spawn(as_count(n_splits, "n_splits"))
     splits = [draw_halves(labelled, group_codes, generator) for generator in generators]
     parts = map_repeats(

@@ -7,18 +7,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from .._core.calls import Calls
-from .._core.classifier import ExpressionClassifier
-from .._core.expression import Expression, ExpressionLike, as_expression
+from .._core.expression import Expression
 from .._core.folds import Seed, Split
-from .._core.labels import Labelled, LabelsLike, as_labelled, encode_groups
-from .._core.names import warn_of_dates
+from .._core.gate import ExpressionLike, as_study
+from .._core.labels import Labelled, LabelsLike, encode_groups
 from .._core.repeats import map_repeats
+from .._estimator import ExpressionClassifier
 from ..sed._classifier import SEDClassifier
 from ..sed._paper import SEDNaiveBayes, SEDNeighbors
-from ._splits import as_stand_ins, make_splits
-from ._validation import Validation
+from ._splits import as_stand_ins, make_splits, tested_rows
+from ._validation import Validation, summarize
 
 
 def cross_validate(
@@ -59,15 +60,18 @@ def cross_validate(
         The seed for shuffling, when `cv` is a number.
     """
     model = SEDClassifier() if model is None else model
-    study = admit_study(adata, label, model, layer, use_raw)
+    ours = isinstance(model, ExpressionClassifier)
+    if ours:
+        study = model._admit_study(adata, label, layer, use_raw)
+    else:
+        study = as_study(adata, label, layer, use_raw=use_raw)
     if isinstance(cv, str) and groups is None and type(model) in (SEDNeighbors, SEDNaiveBayes):
         calls = model._leave_one_out(study, as_stand_ins(cv, study.codes))
         rows = np.arange(len(study.codes))
         return summarize(study, calls, rows, rows)
 
-    group_codes = None if groups is None else encode_groups(study, groups, "groups")
+    group_codes = encode_groups(study, groups, "groups")
     splits = make_splits(cv, study, group_codes, rng)
-    ours = isinstance(model, ExpressionClassifier)
     parts = map_repeats(
         partial(_call_fold, model, study, group_codes), splits, "Folds", threaded=False
     )
@@ -76,18 +80,6 @@ def cross_validate(
         return result
     calls_alone = result.predictions[["label", "predicted", "correct", "fold"]]
     return Validation(calls_alone, None, study.n_unlabelled)
-
-
-def admit_study(
-    adata: ExpressionLike, label: LabelsLike, model: Any, layer: str | None, use_raw: bool
-) -> Labelled:
-    """Pass a labelled study through the input gate, reading the layer that the model names."""
-    ours = isinstance(model, ExpressionClassifier)
-    if ours and layer is None and not use_raw:
-        layer = model.layer
-    data = as_expression(adata, layer, use_raw=use_raw, min_genes=model._min_genes if ours else 1)
-    warn_of_dates(data.genes)
-    return as_labelled(data, label)
 
 
 def _call_fold(model: Any, study: Labelled, groups: np.ndarray | None, split: Split) -> Calls:
@@ -101,31 +93,15 @@ def _call_fold(model: Any, study: Labelled, groups: np.ndarray | None, split: Sp
     training, testing = study.data.take_samples(train), study.data.take_samples(test)
     labels = study.classes[study.codes[train]]
     if isinstance(model, ExpressionClassifier):
-        fitted = clone(model)._fit_fold(training, labels, None if groups is None else groups[train])
-        calls = fitted._calls(testing)
+        options = {}
+        if groups is not None and has_fit_parameter(model, "groups"):
+            options["groups"] = groups[train]
+        calls = clone(model).fit(training, labels, **options)._calls(testing)
         scores[:, trained] = calls.scores
         return Calls(scores, calls.details)
     predicted = clone(model).fit(_plain(training), labels).predict(_plain(testing))
     scores[np.arange(len(test)), np.searchsorted(study.classes, np.ravel(predicted))] = 0
     return Calls(scores)
-
-
-def tested_rows(splits: list[Split]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the test rows of all splits in a row, and the split of each."""
-    tests = [test for _, test in splits]
-    return np.concatenate(tests), np.repeat(np.arange(len(tests)), [len(test) for test in tests])
-
-
-def summarize(study: Labelled, calls: Calls, rows: np.ndarray, folds: np.ndarray) -> Validation:
-    """Put the calls for `rows` into input order, beside the true labels."""
-    samples = study.data.samples[rows]
-    table = calls.table(study.classes, samples)
-    table.insert(0, "label", pd.Categorical.from_codes(study.codes[rows], study.classes))
-    table.insert(2, "correct", calls.codes == study.codes[rows])
-    table.insert(3, "fold", folds)
-    order = np.argsort(rows, kind="stable")
-    scores = pd.DataFrame(calls.scores, samples, study.classes)
-    return Validation(table.iloc[order], scores.iloc[order], study.n_unlabelled)
 
 
 def _plain(data: Expression) -> Any:

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .._core.errors import InputError, as_count
-from .._core.expression import ExpressionLike
+from .._core.gate import ExpressionLike
 from .._core.labels import Labelled, LabelsLike
 from ..sed._matches import check_matrix_size
 from ..sed._paper import PaperClassifier
 from ..sed._ranks import rank_rows
 from ..sed._scan import PairScan
-from ._cross_validate import admit_study
 from ._splits import as_stand_ins
 
 
@@ -44,7 +43,7 @@ def single_gene_accuracy(
     -------
     One row per gene, with `n_correct`, `accuracy` and `n_pairs`, the mean over the folds.
     """
-    study = admit_study(adata, label, model, layer, use_raw)
+    study = _checked(model)._admit_study(adata, label, layer, use_raw)
     scan, cutoff = _scan(study, model, cv)
     parts = scan.each_gene(cutoff, lambda tally: _measure(scan, model, tally, study))
     return _table(np.concatenate(list(parts)), study, study.data.gene_ids.rename("gene"))
@@ -75,7 +74,7 @@ def accuracy_by_gene_count(
     -------
     One row per k, indexed by `n_genes`, with the columns of `single_gene_accuracy`.
     """
-    study = admit_study(adata, label, model, layer, use_raw)
+    study = _checked(model)._admit_study(adata, label, layer, use_raw)
     n_genes = study.data.n_genes
     if counts is None:
         counts = [min(digit * 10**power, n_genes) for power in range(7) for digit in (1, 2, 5)]
@@ -92,9 +91,13 @@ def accuracy_by_gene_count(
     return _table(np.concatenate(rows), study, pd.Index(ends, name="n_genes"))
 
 
-def _scan(study: Labelled, model: PaperClassifier, cv: str) -> tuple[PairScan, float]:
+def _checked(model: object) -> PaperClassifier:
     if not isinstance(model, PaperClassifier):
         raise InputError(f"model must be a SEDNeighbors or a SEDNaiveBayes, not {model!r}.")
+    return model
+
+
+def _scan(study: Labelled, model: PaperClassifier, cv: str) -> tuple[PairScan, float]:
     check_matrix_size(len(study.codes), len(study.codes))
     smoothing, cutoff = model._checked_parameters()
     stand_ins = as_stand_ins(cv, study.codes)

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 
 from .._core.errors import InputError, as_count, listing
-from .._core.expression import ExpressionLike
+from .._core.gate import ExpressionLike, as_study
 from .._core.labels import LabelsLike
 from ..panel._quantiles import quantile_normalized
 from ..panel._scale import log_values
-from ._cross_validate import admit_study
 
 
 def normalization_effect(
@@ -36,7 +35,7 @@ def normalization_effect(
     One row per gene, with its log2 fold change when normalized with the `whole_array` and as
     a `panel_alone`, and in each case its mean correlation with the other genes.
     """
-    study = admit_study(adata, label, None, layer, use_raw)
+    study = as_study(adata, label, layer, use_raw=use_raw)
     if up_in not in study.classes.tolist():
         raise InputError(f"up_in must be one of {listing(study.classes, 20)}, not {up_in!r}.")
     if as_count(n_genes, "n_genes", 2) > study.data.n_genes:

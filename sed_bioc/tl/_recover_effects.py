@@ -9,6 +9,7 @@ from anndata import AnnData
 
 from .._core.errors import InputError, as_choice, as_count
 from .._core.folds import Seed, as_generator
+from .._core.gate import as_study
 from .._core.names import as_names
 from .._core.repeats import map_repeats
 from ..datasets._simulate import simulate
@@ -17,7 +18,6 @@ from ..panel._design import Design, GeneLists, choose_reference
 from ..panel._quantiles import SortedSamples
 from ..panel._references import SELECTORS
 from ..panel._rule import normalized_signature
-from ._cross_validate import admit_study
 from ._normalization_effect import fold_changes
 
 _METHODS = ("standard", "random", "variance", "cv", "difference", "balanced")
@@ -38,7 +38,7 @@ def recover_effects(
     """
     if not {"effect", "signature"} <= set(adata.var) or "split" not in adata.obs:
         raise InputError("This needs the true effects and the split of sb.datasets.simulate.")
-    study = admit_study(adata, "label", None, None, False)
+    study = as_study(adata, "label")
     train, test = (
         np.flatnonzero(study.data.column("split", "split") == part) for part in ("train", "test")
     )

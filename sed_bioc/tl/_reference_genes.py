@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.errors import InputError, as_choice, as_count
-from .._core.expression import ExpressionLike, as_expression
 from .._core.folds import Seed, as_generator
+from .._core.gate import ExpressionLike, as_expression
 from .._core.labels import LabelsLike, as_labelled
 from .._core.names import as_names, require_genes
 from ..panel._contrast import Contrast

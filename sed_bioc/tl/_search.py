@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.errors import InputError, InputWarning, as_count, as_number
-from .._core.expression import Expression, ExpressionLike, as_expression
+from .._core.expression import Expression
+from .._core.gate import ExpressionLike, as_expression
 from .._core.names import locate_genes
 from .._core.parallel import blocks
 from .._core.streaming import map_rows

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from .._core.errors import InputError
-from .._core.expression import ExpressionLike, as_expression
-from .._core.labels import LabelsLike, as_labelled, indicator
+from .._core.expression import as_dense
+from .._core.gate import ExpressionLike, as_study
+from .._core.labels import LabelsLike, indicator
 from .._core.names import require_genes
 from .._core.parallel import blocks
 from ..sed._probability import Smoothing
@@ -45,7 +45,7 @@ def sed_probabilities(
     One row per `gene` and `partner`, and one column per class.
     """
     smoothing = Smoothing.checked(clip, clip_above)
-    study = as_labelled(as_expression(adata, layer, use_raw=use_raw), label)
+    study = as_study(adata, label, layer, use_raw=use_raw)
     names, values = study.data.gene_ids, study.data.values
     first = require_genes(genes, names, "genes")
     second = require_genes(names if partners is None else partners, names, "partners")
@@ -55,7 +55,7 @@ def sed_probabilities(
     members = indicator(study.codes).T
     counts = np.zeros((len(first), len(study.classes), len(second)))
     for rows in blocks(len(study.codes), 2**22 // len(names)):
-        block = values[rows].toarray() if sparse.issparse(values) else values[rows]
+        block = as_dense(values[rows])
         others = block[:, second]
         for count, gene in zip(counts, first, strict=True):
             count += members[:, rows] @ (block[:, [gene]] > others)

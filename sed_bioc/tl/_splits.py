@@ -44,6 +44,12 @@ def make_splits(cv: Any, study: Labelled, groups: np.ndarray | None, rng: Seed) 
     return splits
 
 
+def tested_rows(splits: list[Split]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the test rows of all splits in a row, and the split of each."""
+    tests = [test for _, test in splits]
+    return np.concatenate(tests), np.repeat(np.arange(len(tests)), [len(test) for test in tests])
+
+
 def _leave_one_out(cv: str, codes: np.ndarray, groups: np.ndarray | None) -> list[Split]:
     replacements = as_stand_ins(cv, codes)
     if groups is not None:

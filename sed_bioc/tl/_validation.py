@@ -6,7 +6,9 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
+from .._core.calls import Calls
 from .._core.errors import InputError
+from .._core.labels import Labelled
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,3 +127,15 @@ class Validation:
             lines.append(f"Left out           {self.n_unlabelled:,} without a label")
         table = self.by_class.rename_axis(None).to_string(formatters={"recall": "{:.1%}".format})
         return "\n".join([*lines, "", table])
+
+
+def summarize(study: Labelled, calls: Calls, rows: np.ndarray, folds: np.ndarray) -> Validation:
+    """Put the calls for `rows` into input order, beside the true labels."""
+    samples = study.data.samples[rows]
+    table = calls.table(study.classes, samples)
+    table.insert(0, "label", pd.Categorical.from_codes(study.codes[rows], study.classes))
+    table.insert(2, "correct", calls.codes == study.codes[rows])
+    table.insert(3, "fold", folds)
+    order = np.argsort(rows, kind="stable")
+    scores = pd.DataFrame(calls.scores, samples, study.classes)
+    return Validation(table.iloc[order], scores.iloc[order], study.n_unlabelled)

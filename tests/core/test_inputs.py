@@ -7,6 +7,7 @@ import pytest
 import scanpy as sc
 from anndata import AnnData
 from scipy import sparse
+from sklearn.base import clone
 from support import make_study
 
 import sed_bioc as sb
@@ -165,3 +166,23 @@ def test_counts_from_r(study):
 def test_wrong_arguments_are_named(model, study, arguments, message):
     with pytest.raises(sb.InputError, match=message):
         model.fit(study, **arguments)
+
+
+@pytest.mark.filterwarnings("ignore::sed_bioc.InputWarning")
+@pytest.mark.parametrize("model", [sb.SEDClassifier(), sb.SEDNaiveBayes()], ids=str)
+def test_a_model_cut_down_for_absent_genes_never_goes_stale(model, study):
+    def assert_as_if_trained_on(genes, labels):
+        fresh = clone(model).fit(study[:, genes], labels)
+        pd.testing.assert_frame_equal(
+            model.class_scores(study[:, genes]), fresh.class_scores(study[:, genes])
+        )
+
+    model.fit(study, "label")
+    for genes in slice(5, None), slice(5, None), slice(None, -5):
+        assert_as_if_trained_on(genes, "label")
+    other_labels = np.arange(study.n_obs) % 2
+    model.fit(study, other_labels)
+    assert_as_if_trained_on(genes, other_labels)
+    if "min_variance" in model.get_params():
+        model.set_params(min_variance=0.01)
+        assert_as_if_trained_on(genes, other_labels)

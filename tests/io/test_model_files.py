@@ -1,3 +1,4 @@
+import io
 import json
 import zipfile
 
@@ -100,6 +101,12 @@ def test_arrays_are_not_trusted(ranks, message, tmp_path):
     path = rewritten(tmp_path, lambda m: m.update({"0.npy": (tmp_path / "ranks.npy").read_bytes()}))
     with pytest.raises(sb.InputError, match=message):
         sb.load(path)
+
+
+def test_open_files_stand_in_for_paths(study):
+    model, file = sb.PanelClassifier().fit(study, "label"), io.BytesIO()
+    model.save(file)
+    pd.testing.assert_frame_equal(sb.load(io.BytesIO(file.getvalue())).panel_, model.panel_)
 
 
 def test_a_failed_save_keeps_the_old_file(study, tmp_path):

@@ -6,6 +6,7 @@ from scipy.stats import wilcoxon
 from support import make_study, panel_study, require_bridge, require_r
 
 import sed_bioc as sb
+from sed_bioc._core.gate import as_study
 from sed_bioc.panel._design import METHODS
 
 
@@ -24,7 +25,7 @@ def test_the_r_protocol_picks_the_same_genes_and_makes_the_same_calls(leukemia, 
     columns = ["split", "method", "genes", "accuracy", "frozen_accuracy"]
     pd.testing.assert_frame_equal(ours[columns], theirs[columns])
 
-    labelled = sb.tl._cross_validate.admit_study(leukemia, "label", None, None, False)
+    labelled = as_study(leukemia, "label")
     study, halves = sb.PanelClassifier(**options)._prepare(labelled), halves_of(leukemia, 1)[0]
     for row in theirs.query("split == 0 and method != 'random'").itertuples():
         (panel,) = study.design(halves.train, [(row.method, (5, 5))], None)

@@ -17,7 +17,8 @@ from support import make_study
 from threadpoolctl import threadpool_info
 
 import sed_bioc as sb
-from sed_bioc._core import expression
+from sed_bioc._core import streaming
+from sed_bioc._core.gate import as_expression
 from sed_bioc._core.parallel import thread_count
 from sed_bioc._core.repeats import map_repeats
 
@@ -89,7 +90,7 @@ def compendium():
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix, sparse.csc_matrix])
 @pytest.mark.parametrize("place", ["memory", "backed", "h5ad", "zarr"])
 def test_search_is_exact(compendium, container, place, tmp_path, monkeypatch):
-    monkeypatch.setattr(expression, "BLOCK_VALUES", 200)
+    monkeypatch.setattr(streaming, "BLOCK_VALUES", 200)
     query, X = compendium[[30, 7], ::-1].copy(), compendium.X
     compendium.X = container(X)
     path = tmp_path / ("store.zarr" if place == "zarr" else "store.h5ad")
@@ -147,7 +148,7 @@ def test_a_worker_killed_midway(client, compendium, tmp_path):
         return block
 
     model = sb.SEDClassifier().fit(compendium, "label")
-    data = expression.as_expression(in_chunks(compendium, hook=die_once))
+    data = as_expression(in_chunks(compendium, hook=die_once))
     armed.touch()
     pd.testing.assert_frame_equal(model.diagnose(data), model.diagnose(compendium))
     assert not armed.exists()

@@ -12,8 +12,6 @@ from scipy import sparse
 
 import sed_bioc as sb
 from r_bridge import RError
-from sed_bioc._core.names import repeated_names_allowed
-from sed_bioc.io._model_file import read_model, write_model
 
 _MODELS = {
     "sed": "SEDClassifier",
@@ -34,6 +32,7 @@ def run(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """Call one of `_CALLS`, and return its value or its error, with its warnings."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", sb.InputWarning)
+        warnings.filterwarnings("ignore", ".* names are not unique")  # An error will name them.
         try:
             inputs = {key: _from_r(value) for key, value in arguments.items()}
             reply = {"value": _to_r(_CALLS[name](**inputs))}
@@ -57,8 +56,7 @@ def _from_r(value: Any) -> Any:
     if value["genes"] is None:
         return values.T
     obs, var = pd.DataFrame(index=value["samples"]), pd.DataFrame(index=value["genes"])
-    with repeated_names_allowed():
-        return AnnData(values.T, obs=obs, var=var)
+    return AnnData(values.T, obs=obs, var=var)
 
 
 def _to_r(value: Any) -> Any:
@@ -80,7 +78,7 @@ def _column(column: pd.Series) -> Any:
 
 def _describe(model: Any) -> dict[str, Any]:
     file = BytesIO()
-    write_model(model, file)
+    model.save(file)
     return {
         "held": Held(model),
         "bytes": bytearray(file.getbuffer()),
@@ -139,7 +137,7 @@ def _compare(x: Any, labels: Any, **options: Any) -> pd.DataFrame:
 
 _CALLS: dict[str, Callable[..., Any]] = {
     "fit": _fit,
-    "revive": lambda content: Held(read_model(BytesIO(content))),
+    "revive": lambda content: Held(sb.load(BytesIO(content))),
     "load": lambda path: _describe(sb.load(path)),
     "save": lambda model, path: model.save(path),
     "table": lambda model, x: model.diagnose(x),

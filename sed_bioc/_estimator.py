@@ -1,23 +1,26 @@
 """The scikit-learn protocol, which all classifiers of this package share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
-from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 import pandas as pd
+import sklearn
 from anndata import AnnData
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .calls import Calls
-from .errors import InputError
-from .expression import Expression, ExpressionLike, as_expression
-from .labels import Labelled, LabelsLike, as_labelled, encode
-from .names import warn_of_dates
-from .streaming import map_rows
+from . import __version__
+from ._core.calls import Calls
+from ._core.errors import InputError
+from ._core.expression import Expression
+from ._core.gate import ExpressionLike, as_expression, as_study
+from ._core.labels import Labelled, LabelsLike, encode
+from ._core.streaming import map_rows
+from .io._model_file import write_model
+from .io._paths import PathOrText
+
+SAVED_ESTIMATORS = ("PanelClassifier", "SEDClassifier", "SEDNaiveBayes", "SEDNeighbors")
 
 
 class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -27,7 +30,12 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
     """
 
     layer: str | None
-    _min_genes: ClassVar[int] = 2
+    layer_: str | None
+    use_raw_: bool
+    classes_: np.ndarray
+    feature_names_in_: np.ndarray
+    n_features_in_: int
+    n_unlabelled_: int
 
     @abstractmethod
     def _fit(self, training: Labelled) -> None:
@@ -65,9 +73,7 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
             Where an AnnData has the values. Later calls read the same place if the new
             data has it, and else its `X`.
         """
-        with self._all_or_nothing():
-            self._fit(self._admit_training(X, y, layer, use_raw))
-        return self
+        return self._train(X, y, layer, use_raw)
 
     def predict(
         self, X: ExpressionLike, *, layer: str | None = None, use_raw: bool = False
@@ -112,44 +118,73 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
         correct = self.predict(data)[known] == classes[codes[known]]
         return float(np.average(correct, weights=weights))
 
-    def _fit_fold(self, data: Expression, labels: np.ndarray, groups: np.ndarray | None) -> Self:
-        """Fit within a cross-validation. Only a model with folds of its own needs `groups`."""
-        return self.fit(data, labels)
+    def save(self, path: PathOrText | BinaryIO) -> None:
+        """Write the fitted model to a file that `sb.load` reads. It holds no code or pickle.
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the fitted model to a file that `sb.load` reads. It holds no code or pickle."""
-        from ..io._model_file import save
-
+        `path` can also be a file that is open for writing bytes.
+        """
         check_is_fitted(self, "classes_")
-        save(self, path)
+        name = type(self).__name__
+        if name not in SAVED_ESTIMATORS:
+            raise InputError(f"Only {', '.join(SAVED_ESTIMATORS)} can be saved, not {name}.")
+        manifest = {
+            "versions": {
+                "sed_bioc": __version__,
+                "numpy": np.__version__,
+                "sklearn": sklearn.__version__,
+            },
+            "estimator": name,
+            "parameters": {key: _plain(value) for key, value in self.get_params().items()},
+            "classes": _plain(self.classes_),
+            "genes": _plain(getattr(self, "feature_names_in_", None)),
+            "n_genes": self.n_features_in_,
+            "n_unlabelled": self.n_unlabelled_,
+            "layer": self.layer_,
+            "use_raw": bool(self.use_raw_),
+            "state": self._state(),
+        }
+        write_model(manifest, path)
 
-    @contextmanager
-    def _all_or_nothing(self) -> Iterator[None]:
-        """Undo a fit that fails, so that new classes never sit beside old weights."""
-        before = dict(vars(self))
+    @classmethod
+    def _from_manifest(cls, manifest: dict[str, Any]) -> Self:
+        model = cls(**manifest["parameters"])
+        model.classes_ = pd.Index(manifest["classes"]).to_numpy()
+        model.n_features_in_, model.n_unlabelled_ = manifest["n_genes"], manifest["n_unlabelled"]
+        model.layer_, model.use_raw_ = manifest["layer"], manifest["use_raw"]
+        if manifest["genes"] is not None:
+            model.feature_names_in_ = np.array(manifest["genes"], object).reshape(
+                manifest["n_genes"]
+            )
+        model._restore(manifest["state"])
+        return model
+
+    def _train(
+        self, X: ExpressionLike, y: LabelsLike, layer: str | None, use_raw: bool, **options: Any
+    ) -> Self:
+        """Fit, or change nothing, so that new classes never sit beside old weights."""
+        training, before = self._admit_study(X, y, layer, use_raw), dict(vars(self))
         try:
-            yield
+            self.layer_, self.use_raw_ = self._layer_to_learn_from(layer, use_raw), use_raw
+            self.classes_, self.n_unlabelled_ = training.classes, training.n_unlabelled
+            self.n_features_in_ = training.data.n_genes
+            if training.data.genes is not None:
+                self.feature_names_in_ = training.data.genes.to_numpy(object)
+            elif hasattr(self, "feature_names_in_"):
+                del self.feature_names_in_
+            self._fit(training, **options)
         except BaseException:
             self.__dict__ = before
             raise
+        return self
 
-    def _admit_training(
+    def _layer_to_learn_from(self, layer: str | None, use_raw: bool) -> str | None:
+        return layer if layer is not None or use_raw else self.layer
+
+    def _admit_study(
         self, X: ExpressionLike, y: LabelsLike, layer: str | None, use_raw: bool
     ) -> Labelled:
-        self.layer_ = layer if layer is not None or use_raw else self.layer
-        self.use_raw_ = use_raw
-        data = as_expression(X, self.layer_, use_raw=use_raw, min_genes=self._min_genes)
-        if data is not X:  # An `Expression` has been through here, as a fold of something.
-            warn_of_dates(data.genes)
-        training = as_labelled(data, y)
-        self.classes_ = training.classes
-        self.n_unlabelled_ = training.n_unlabelled
-        self.n_features_in_ = data.n_genes
-        if data.genes is not None:
-            self.feature_names_in_ = data.genes.to_numpy(object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
-        return training
+        layer = self._layer_to_learn_from(layer, use_raw)
+        return as_study(X, y, layer, use_raw=use_raw, min_genes=2)
 
     def _admit(self, X: ExpressionLike, layer: str | None, use_raw: bool) -> Expression:
         check_is_fitted(self, "classes_")
@@ -184,3 +219,12 @@ class ExpressionClassifier(ClassifierMixin, BaseEstimator, ABC):
         # scikit-learn scores on two features, which have one order and no level of their own.
         tags.classifier_tags.poor_score = True
         return tags
+
+
+def _plain(value: Any) -> Any:
+    """Return a parameter as JSON can hold it. A random generator has done its work."""
+    if isinstance(value, np.random.Generator | np.random.RandomState):
+        return None
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return [_plain(item) for item in value] if pd.api.types.is_list_like(value) else value

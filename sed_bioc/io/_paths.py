@@ -1,0 +1,75 @@
+"""Find files, name them in errors, and replace them whole or not at all."""
+
+import csv
+import errno
+import gzip
+import lzma
+import os
+import secrets
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from .._core.errors import InputError
+
+PathOrText = str | os.PathLike[str]
+
+_COMPRESSED = (".gz", ".xz", ".bz2")
+
+
+def cache_folder() -> Path:
+    """Return where downloads and parsed chip definitions are kept."""
+    folder = os.environ.get("SED_BIOC_DATA") or platformdirs.user_cache_dir("sed-bioc")
+    return Path(folder).expanduser()
+
+
+def existing(path: PathOrText) -> Path:
+    """Return the path of a file or folder that is there."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(errno.ENOENT, "No such file or folder", str(path))
+    return path
+
+
+def format_suffix(path: Path) -> str:
+    """Return the lower-case extension that stands before any compression's."""
+    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn what goes wrong with a file's content into an error that starts with its name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except UnicodeError as error:
+        raise InputError(
+            f"{path}: This is not UTF-8 text. Save it as UTF-8, or name its encoding with "
+            "encoding= (--encoding), such as cp1252 or utf-16."
+        ) from error
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, csv.Error) as error:
+        raise InputError(f"{path}: The file is truncated or damaged ({error}).") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if all goes well."""
+    path = path.expanduser().resolve()
+    draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+    try:
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    except OSError as error:
+        if error.filename is not None and Path(error.filename) == draft:
+            error.filename = str(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
