@@ -1,13 +1,16 @@
 import io
 from functools import cache
+from itertools import pairwise
 
 import pytest
+from matplotlib import pyplot
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from support import make_study
 
 import sed_bioc as sb
 
-CLASSES = ["$\\nonsense$", "_hidden", *(f"class {k}" for k in range(12))]
+CLASSES = ["$\\nonsense$", "_hidden", *(f"Adenocarcinoma of the organ {k}" for k in range(12))]
 
 
 @cache
@@ -53,3 +56,39 @@ def test_fourteen_classes_are_all_named_and_counted():
     assert len({text.get_text() for text in ax.get_legend().get_texts()}) == 14
     ax = sb.pl.confusion(*arguments()["confusion"], ax=Figure().add_subplot())
     assert sum(int(text.get_text()) for text in ax.texts) == 70
+
+
+@pytest.mark.parametrize("name", sb.pl.__all__)
+def test_the_wrong_result_is_named(name):
+    _, *others = arguments()[name]
+    with pytest.raises(sb.InputError, match=r"This plot draws .* not a SEDNeighbors"):
+        getattr(sb.pl, name)(sb.SEDNeighbors(), *others)
+
+
+def test_a_table_of_another_analysis_is_named():
+    with pytest.raises(sb.InputError, match=r"tl\.accuracy_by_cutoff.*lacks 'min_variance'"):
+        sb.pl.accuracy_by_cutoff(*arguments()["compare_normalizations"])
+    with pytest.raises(sb.InputError, match="'frozen_accuracy'"):
+        sb.pl.compare_normalizations(*arguments()["compare_normalizations"], "frozen")
+
+
+@pytest.mark.parametrize("name", ["confusion", "panel_genes", "pairs", "match_scores"])
+def test_with_fourteen_long_names_no_label_is_cut_off_or_covered(name, monkeypatch):
+    monkeypatch.setattr(pyplot, "figure", Figure)
+    ax = getattr(sb.pl, name)(*arguments()[name])
+    FigureCanvasAgg(ax.figure).draw()
+    page, drawn = ax.figure.bbox.padded(1), ax.get_tightbbox()
+    assert page.contains(*drawn.p0)
+    assert page.contains(*drawn.p1)
+    assert ax.bbox.width / ax.figure.dpi > 3
+    rows = [text.get_window_extent().padded(-1) for text in ax.get_yticklabels()]
+    assert not any(first.overlaps(second) for first, second in pairwise(rows))
+
+
+def test_a_panels_picture_shows_each_sample_under_its_class():
+    study = make_study((3, 9), effect=5)
+    panel = sb.PanelClassifier(2, 1, "variance", include=["g0"]).fit(study, "label")
+    mesh = sb.pl.panel_genes(panel, study, "label", ax=Figure().add_subplot()).collections[0]
+    edges, raised_in_a = mesh.get_coordinates()[0, :, 0], mesh.get_array()[0]
+    assert edges[[0, 3, 12]].tolist() == pytest.approx([-0.5, 0.5, 1.5])
+    assert (raised_in_a > 0).tolist() == [True] * 3 + [False] * 9

@@ -1,5 +1,6 @@
 """A matrix with names, as it comes out of the input gate."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -94,6 +95,10 @@ class Expression:
                     f"There are: {listing(self.obs.columns, 20)}."
                 )
             return self.obs[key]
+        if isinstance(key, Mapping):
+            key = pd.Series(key)
+        elif isinstance(key, pd.DataFrame) and key.shape[1] == 1:
+            key = key.iloc[:, 0]
         if isinstance(key, pd.Series) and self._is_named_by(key.index):
             return key.loc[self.samples]
         return key
@@ -109,6 +114,11 @@ class Expression:
         if isinstance(self.samples, pd.RangeIndex) or index.equals(self.samples):
             return False
         known = self.samples.isin(index)
+        if not known.any() and _holds_names(index) and _holds_names(self.samples):
+            raise InputError(
+                f"No sample name in common: the data has {listing(self.samples, 3)}, and the "
+                f"Series has {listing(index, 3)}. To go by position, pass its .to_numpy()."
+            )
         if known.any() and not known.all() and not pd.api.types.is_integer_dtype(index):
             raise InputError(f"The Series has no entry for {listing(self.samples[~known])}.")
         return bool(known.all()) and index.is_unique
@@ -126,6 +136,11 @@ class Expression:
             f"{listing([self.gene_ids[columns[0]]])}. Drop those genes with "
             "sb.pp.drop_missing_genes, or --drop-missing at the command line."
         )
+
+
+def _holds_names(index: pd.Index) -> bool:
+    """Whether an index is text, other than the row numbers that AnnData makes up."""
+    return index.inferred_type == "string" and list(index) != list(map(str, range(len(index))))
 
 
 def canonical(values: Any) -> Any:

@@ -1,5 +1,7 @@
 """The input gate: whatever a user passes becomes a matrix with names, and its labels codes."""
 
+from collections.abc import Container
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -42,7 +44,16 @@ def as_expression(
     elif isinstance(X, AnnData | Raw):
         data = _from_anndata(X, layer, use_raw)
     elif layer is not None or use_raw:
-        raise InputError(f"layer= and use_raw= need an AnnData, not a {type(X).__name__}.")
+        raise InputError(
+            f"layer= and use_raw= need an AnnData, not a {type(X).__name__}. For a model inside "
+            "a pipeline or a search, give them to sb.tl.cross_validate."
+        )
+    elif isinstance(X, str | PathLike):
+        raise InputError(
+            f"The data must be a matrix, not the text {str(X)!r}. sb.read reads files."
+        )
+    elif isinstance(X, pd.Series):  # One sample.
+        data = _from_frame(X.to_frame().T)
     elif isinstance(X, pd.DataFrame):
         data = _from_frame(X)
     else:
@@ -58,8 +69,26 @@ def as_expression(
     return data
 
 
+def require_anndata(adata: object) -> None:
+    """Refuse other data, for a function that reads or writes an AnnData's fields."""
+    if not isinstance(adata, AnnData):
+        raise InputError(f"This needs an AnnData, not a {type(adata).__name__}.")
+
+
+def layer_key(layer: str | None, layers: Container[str]) -> str | None:
+    """Return None for `"X"`, by which a user overrides a default layer."""
+    return None if layer == "X" and layer not in layers else layer
+
+
+def unnormalized_layer(layers: Container[str]) -> str | None:
+    """Return the layer that `pp.rma` adds, if it is there."""
+    return "unnormalized" if "unnormalized" in layers else None
+
+
 def pick_matrix(adata: AnnData, layer: str | None) -> Any:
     """Return `X` or a layer."""
+    require_anndata(adata)
+    layer = layer_key(layer, adata.layers)
     if layer is not None and layer not in adata.layers:
         raise InputError(f"There is no layer {layer!r}. There are: {listing(adata.layers)}.")
     values = adata.X if layer is None else adata.layers[layer]

@@ -54,6 +54,11 @@ def encode(data: Expression, key: LabelsLike, role: str) -> tuple[np.ndarray, np
     else:
         # NumPy would turn a NaN in a list of strings into the label "nan".
         values = np.asarray(given, dtype=object if isinstance(given, list | tuple) else None)
+        if values.ndim == 0 or values.shape[1:] > (1,):
+            raise InputError(
+                f"The {role} must be one value per sample, or the name of an obs column, not "
+                f"this {type(given).__name__}."
+            )
         if values.ndim != 1:
             values = column_or_1d(values, warn=True)
     if len(values) != data.n_samples:

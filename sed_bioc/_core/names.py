@@ -49,22 +49,22 @@ def warn_of_dates(genes: pd.Index | None) -> None:
         )
 
 
-def locate_genes(wanted: pd.Index, present: pd.Index) -> np.ndarray:
+def locate_genes(wanted: pd.Index, present: pd.Index, role: str = "needed genes") -> np.ndarray:
     """Return the position of each wanted gene, or −1. Refuse data that has none of them."""
     positions: np.ndarray = present.get_indexer(wanted)
-    if (positions < 0).all():
+    if len(wanted) and (positions < 0).all():
         raise InputError(
-            f"No gene in common: needed are {listing(wanted, 3)}, and the data has "
-            f"{listing(present, 3)}. Check the type of gene id, and that the table is not "
-            "transposed."
+            f"No gene in common: the {role} are {listing(wanted, 3)}, and the data has "
+            f"{listing(present, 3)}. Check the type of gene id. If a table is transposed, read "
+            "it with samples_in= (--samples-in)."
         )
     return positions
 
 
-def require_genes(wanted: Iterable[object], present: pd.Index, role: str) -> np.ndarray:
+def require_genes(wanted: Iterable[object] | None, present: pd.Index, role: str) -> np.ndarray:
     """Return the position of each wanted gene, and refuse data that lacks any."""
     names = as_ids(wanted, present)
-    positions = locate_genes(names, present) if len(names) else np.empty(0, np.intp)
+    positions = locate_genes(names, present, role)
     if (positions < 0).any():
         raise InputError(f"The data lacks these {role}: {listing(names[positions < 0], 50)}.")
     return positions
@@ -76,12 +76,12 @@ def as_ids(names: Iterable[object] | None, present: pd.Index) -> pd.Index:
 
 
 def as_names(names: Iterable[object] | None) -> pd.Index:
-    """Return distinct names. A lone string is one name, which is how R sends a vector of one."""
+    """Return distinct names. A lone value is one name, which is how R sends a vector of one."""
     if names is None:
         names = []
     if isinstance(names, pd.DataFrame):  # As `tl.reference_genes` returns it.
         names = names.index
-    return pd.Index([names] if isinstance(names, str) else list(names)).unique()
+    return pd.Index(list(names) if pd.api.types.is_list_like(names) else [names]).unique()
 
 
 @contextmanager

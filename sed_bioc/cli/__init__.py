@@ -4,6 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -43,8 +44,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
         return 2
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("default", InputWarning)
-            warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+            warnings.simplefilter("always", InputWarning)
+            note_once = cache(note)
+            warnings.showwarning = lambda message, *_, **__: note_once(f"Warning: {message}")
             with settings(progress=True):
                 status = command(*bound.args, **bound.kwargs)
         sys.stdout.flush()

@@ -24,7 +24,8 @@ def compare(
 ) -> None:
     """Compare ways to normalize a panel, on repeated halves of a study.
 
-    By default these are the paper's seven. The file of --out has every split.
+    By default these are the paper's seven, which leave out zero_sum. The file of --out has
+    every split.
 
     Example: `sed-bioc compare study.csv --labels samples.csv --method standard,variance,zero_sum`
 
@@ -36,22 +37,22 @@ def compare(
         How many times to split the study.
     """
     check_targets([data, labels.labels], out, plot)
-    options = panel.parameters()
     adata = reading.load(data, labels)
-    if reading.layer == "X":
-        adata.layers.pop("unnormalized", None)
+    layer = reading.layer_of(adata)
     table = sb.tl.compare_normalizations(
         adata,
         "label",
         methods=split_list(panel.method),
         n_splits=n_splits,
         groups=groups,
-        layer=reading.layer_of(adata),
+        layer=layer,
         rng=seed,
-        **options,
+        **panel.parameters(adata, layer),
     )
     means = table.drop(columns="split").groupby("method", sort=False).mean(numeric_only=True)
     print(f"Means of {n_splits} splits\n\n{means.to_string(float_format='{:.1%}'.format)}")
+    print("\nAccuracy is cross-validated within the test half, as in the paper.")
+    print("Frozen accuracy is that of the training half's rule, as a saved panel applies it.")
     if len(means) > 1:
         tests = sb.tl.paired_tests(table).to_string(index=False, float_format="{:.2g}".format)
         print(f"\nPaired Wilcoxon tests of accuracy\n\n{tests}")

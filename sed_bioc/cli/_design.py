@@ -7,7 +7,7 @@ import sed_bioc as sb
 
 from ._models import Panel
 from ._options import Count, Groups, Labels, Out, Plot, Reading, Seed
-from ._output import check_targets, draw, emit, note
+from ._output import check_targets, draw, emit, note, note_unused
 
 
 def design(
@@ -43,11 +43,13 @@ def design(
         Write the panel and its rule to this model file, for predict.
     """
     check_targets([data, labels.labels], out, plot, save)
-    model = panel.build(seed)
     adata = reading.load(data, labels)
     layer = reading.layer_of(adata)
+    model = panel.build(seed, adata, layer)
     options: dict[str, Any] = {"cv": cv, "groups": groups, "layer": layer, "rng": seed}
     if choose_size:
+        if (panel.n_signature, panel.n_reference) != (Panel.n_signature, Panel.n_reference):
+            note_unused("--n-signature or --n-reference", "with --choose-size")
         sizes = sb.tl.choose_panel_size(adata, "label", model, **options)
         model, table = sizes.model, sizes.model.panel_
         table["frequency"] = sizes.gene_frequency.reindex(table.index, fill_value=0).to_numpy()

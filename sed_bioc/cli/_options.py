@@ -110,19 +110,21 @@ class Reading:
         name = path or "the bundled leukemia study (Chiaretti et al. 2004)"
         note(f"Read {adata.n_obs:,} samples × {adata.n_vars:,} genes from {name}")
         if labels is not None:
-            if (source.label or "label") not in adata.obs:
+            if (column := source.label or "label") not in adata.obs:
                 raise InputError(
-                    "Found no labels. Give a file with --labels, and name its column with "
-                    f"--label. Columns found: {listing(adata.obs, 20)}."
+                    f"Found no labels in a column {column!r}. Give a file with --labels, and name "
+                    f"its column with --label. Columns found: {listing(adata.obs, 20)}."
                 )
-            adata.obs["label"] = adata.obs[source.label or "label"]
+            adata.obs["label"] = adata.obs[column]
         return self._prepared(adata)
 
     def layer_of(self, adata: AnnData) -> str | None:
         """Return the layer to use. From CEL files that is the one without normalization."""
-        if self.layer is None and "unnormalized" in adata.layers:
-            return "unnormalized"
-        return None if self.layer in ("X", "raw") and self.layer not in adata.layers else self.layer
+        from .._core.gate import unnormalized_layer
+
+        if self.layer is None:
+            return unnormalized_layer(adata.layers)
+        return "X" if self.layer == "raw" and "raw" not in adata.layers else self.layer
 
     def _prepared(self, adata: AnnData) -> AnnData:
         if self.layer == "raw" and "raw" not in adata.layers:

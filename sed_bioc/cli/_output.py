@@ -23,6 +23,11 @@ def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def note_unused(option: str, reason: str) -> None:
+    """Say that an option was given in vain."""
+    note(f"Warning: {option} has no effect {reason}.")
+
+
 def check_targets(
     inputs: Iterable[Path | None],
     out: Path | None = None,

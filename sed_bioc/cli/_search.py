@@ -1,7 +1,7 @@
 """`sed-bioc search`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -37,14 +37,25 @@ def search(
     labels
         A CLS file or a sample sheet that annotates the reference.
     reference_layer
-        The reference's layer to use, or raw.
+        The reference's layer to use, or X, or raw. The default is unnormalized where it
+        exists, unless --layer is X.
     """
+    from .._core.gate import unnormalized_layer
+    from ..io._h5ad import is_store, stored_layers
+
     check_targets([query, reference, labels], out)
     adata = reading.load(query)
-    on_disk = reference.suffix.lower() in (".h5ad", ".zarr") and labels is None
+    compendium: Any = reference
+    if labels is None and is_store(reference):
+        layers = stored_layers(reference)
+    else:
+        compendium = sb.read(reference, labels, cdf=reading.cdf)
+        layers = list(compendium.layers)
+    if reference_layer is None and reading.layer != "X":
+        reference_layer = unnormalized_layer(layers)
     hits = sb.tl.search(
         adata,
-        reference if on_disk else sb.read(reference, labels, cdf=reading.cdf),
+        compendium,
         k,
         layer=reading.layer_of(adata),
         reference_layer=None if reference_layer == "raw" else reference_layer,

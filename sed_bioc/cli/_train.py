@@ -1,7 +1,8 @@
 """`sed-bioc train`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -10,7 +11,7 @@ import sed_bioc as sb
 from .._core.errors import InputError
 from ._models import Model, Panel
 from ._options import Groups, Labels, Reading, Seed
-from ._output import check_targets, note
+from ._output import check_targets, note, note_unused
 
 
 def train(
@@ -37,21 +38,27 @@ def train(
     save
         The model file to write.
     refit
-        A saved panel, whose genes stay and whose rule is learned anew from this data.
+        A saved panel, whose genes stay and whose rule is learned anew from this data. Add
+        --log2 if this data is linear, whatever the first study was.
     """
     check_targets([data, labels.labels, refit], save=save)
-    estimator = model.build(panel, seed) if refit is None else sb.load(refit)
     adata = reading.load(data, labels)
     layer = reading.layer_of(adata)
-    if refit is not None:
+    if refit is None:
+        estimator = model.build(panel, seed, adata, layer)
+        options: dict[str, Any] = {"groups": groups} if model.model == "sed" else {}
+        estimator.fit(adata, "label", layer=layer, **options)
+    else:
+        estimator = sb.load(refit)
         if not isinstance(estimator, sb.PanelClassifier):
             raise InputError(f"--refit needs a panel, and {refit} is a {type(estimator).__name__}.")
-        estimator.set_params(log2_floor=panel.parameters()["log2_floor"])
+        if (
+            model not in (Model(), Model(model="panel"))
+            or replace(panel, log2=False, floor=None) != Panel()
+        ):
+            note_unused("An option that chooses a model or its genes", "with --refit")
+        estimator.set_params(log2_floor=panel.log2_floor(adata, layer))
         estimator.refit(adata, "label", layer=layer)
-    elif isinstance(estimator, sb.SEDClassifier):
-        estimator.fit(adata, "label", groups=groups, layer=layer)
-    else:
-        estimator.fit(adata, "label", layer=layer)
     estimator.save(save)
     sizes = adata.obs["label"].value_counts()
     print(f"Trained {estimator} on", ", ".join(f"{sizes[c]:,} {c}" for c in estimator.classes_))

@@ -28,6 +28,8 @@ def cache_folder() -> Path:
 
 def existing(path: PathOrText) -> Path:
     """Return the path of a file or folder that is there."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"This needs the path of a file, not a {type(path).__name__}.")
     path = Path(path).expanduser()
     if not path.exists():
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", str(path))

@@ -147,7 +147,10 @@ def _attach_labels(
         column = next(usual, None)
     if column is not None:
         if column not in adata.obs:
-            raise InputError(f"There is no column {column!r}. There are: {listing(adata.obs, 20)}.")
+            hint = " A file goes in labels= (--labels)." if _names_a_file(column) else ""
+            raise InputError(
+                f"There is no column {column!r}. There are: {listing(adata.obs, 20)}.{hint}"
+            )
         adata.obs["label"] = adata.obs[column]
         _warn_of_case(pd.Index(adata.obs["label"].dropna().astype(str).unique()))
 

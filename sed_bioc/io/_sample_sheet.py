@@ -47,7 +47,8 @@ class SampleSheet:
         if not n_known:
             raise InputError(
                 f"No sample name in common: the data has {listing(samples, 3)}, and the label "
-                f"file has {listing((row[0] for row in self.rows[1:]), 3)}."
+                f"file has {listing((row[0] for row in self.rows[1:]), 3)}. If the data is "
+                "transposed, read it with samples_in= (--samples-in)."
             )
         header, body = self._split(ids, {*map(sample_name, samples)})
         table = pd.DataFrame([row + [""] * (len(header) - len(row)) for row in body])

@@ -16,6 +16,7 @@ from .._core.labels import Labelled, LabelsLike, as_labelled
 from .._core.names import require_genes
 from .._estimator import ExpressionClassifier
 from ._design import Design, GeneLists, checked_size
+from ._orientation import warn_if_reversed, warn_if_upside_down
 from ._quantiles import SortedSamples
 from ._rule import Rule, chain_scores, fit_chain
 from ._scale import log_values
@@ -68,6 +69,8 @@ class PanelClassifier(ExpressionClassifier):
         The most genes that a step barred for being stuck.
     """
 
+    changes_: np.ndarray
+
     def __init__(
         self,
         n_signature: int = 5,
@@ -101,6 +104,8 @@ class PanelClassifier(ExpressionClassifier):
         """Keep the genes, and learn the rule anew from samples measured on the panel's platform.
 
         The arguments are those of `fit`. Only the panel's genes are needed, and every class.
+        Negate Ct values first. `log2_floor` still applies, so change it with `set_params` if
+        the new platform's values are on another scale.
         """
         training, values = self._measure(X, y, layer, use_raw)
         if training.classes.tolist() != self.classes_.tolist():
@@ -109,10 +114,12 @@ class PanelClassifier(ExpressionClassifier):
                 f"have {listing(training.classes, 20)}."
             )
         designs = [replace(rule.design, noise=None) for rule in self.rules_]
+        changes = self.changes_
         self._fit_rules(values, training.codes, designs)
         self.n_unlabelled_ = training.n_unlabelled
         if layer is not None or use_raw:
             self.layer_, self.use_raw_ = layer, use_raw
+        warn_if_reversed(changes, self.changes_)
         return self
 
     @property
@@ -216,4 +223,5 @@ class PanelClassifier(ExpressionClassifier):
         if self.log2_floor is not None and self.levels_.max() > 7 and values.max() < 20:
             raise InputError("This panel takes linear values, and these look like logarithms.")
         values = log_values(values, self.log2_floor, whole_study=False)
+        warn_if_upside_down(values, self.levels_, self.changes_)
         return Calls(chain_scores([rule.decide(values) for rule in self.rules_]))

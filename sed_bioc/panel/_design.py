@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.errors import InputError, as_choice, as_count, listing
-from .._core.names import as_ids, as_names, locate_genes, require_genes
+from .._core.names import as_ids, locate_genes, require_genes
 from . import _zero_sum
 from ._contrast import Contrast
 from ._references import HOUSEKEEPING, SELECTORS, Choice, Request
@@ -43,10 +43,9 @@ class GeneLists:
         skip_stuck: bool = True,
     ) -> Self:
         """Find the names. Those to keep out need not all be in the data."""
-        forced = require_genes(as_names(include), genes, "genes to include")
+        forced = require_genes(include, genes, "genes to include")
         banned = as_ids(exclude, genes)
-        if len(banned):
-            locate_genes(banned, genes)
+        locate_genes(banned, genes, "genes to exclude")
         allowed = ~genes.isin(banned)
         if not allowed[forced].all():
             both = listing(genes[forced[~allowed[forced]]])

@@ -2,17 +2,21 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from ..tl._validation import Validation
-from ._style import axes, legend, look, name_ticks
+from ._checks import require_table, require_type
+from ._style import axes, legend, look, name_ticks, room_for
 
 
 def confusion(result: Validation, *, ax: Axes | None = None) -> Axes:
     """Draw the confusion matrix of `tl.cross_validate`, shaded by the share of each true class."""
+    require_type(result, Validation, "the result of tl.cross_validate")
     counts = result.confusion
-    side = 2.5 + 0.3 * len(counts)
-    ax = axes(ax, "Called as", "True class", (side + 1, side))
+    cell = max(0.32, 0.1 + room_for([counts.max(axis=None)]))
+    side, names = max(2.5, cell * len(counts)), room_for(counts.index)
+    ax = axes(ax, "Called as", "True class", (side + names + 1.6, side + 0.65 * names + 0.7))
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0).to_numpy()
     image = ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for row, column in zip(*np.nonzero(shares), strict=True):
@@ -26,34 +30,35 @@ def confusion(result: Validation, *, ax: Axes | None = None) -> Axes:
 
 def reliability(result: Validation, *, ax: Axes | None = None) -> Axes:
     """Draw how often held-out calls were right against the probability that they were given."""
+    require_type(result, Validation, "the result of tl.cross_validate")
     table = result.reliability
-    ax = axes(ax, "Probability of the call", "Share of calls that were right", (4.5, 4.5))
-    ax.axline((0, 0), slope=1, color="grey", linewidth=1)
-    ax.plot(table["probability"], table["accuracy"], clip_on=False, **look(0))
-    for row in table.itertuples():
-        ax.annotate(
-            f"{row.n_calls}",
-            (row.probability, row.accuracy),
-            (4, -12),
-            textcoords="offset points",
-            size=8,
-        )
-    ax.set(xlim=(0, 1), ylim=(0, 1))
+    ax = axes(ax, "Probability of the call", "Share of calls that were right", (6.5, 4))
+    diagonal = ax.axline((0, 0), slope=1, color="grey", linewidth=1)
+    series: dict[str, Artist] = {"perfect calibration": diagonal}
+    ax.plot(table["probability"], table["accuracy"], color="lightgrey", zorder=1)
+    for number, row in enumerate(table.itertuples()):
+        name = f"{row.Index.left:g} to {row.Index.right:g}: {row.n_calls:,} calls"
+        (series[name],) = ax.plot(row.probability, row.accuracy, linestyle="", **look(number))
+    ax.set(xlim=(0, 1.03), ylim=(-0.03, 1.03))
+    legend(ax, series)
     return ax
 
 
 def pairs(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw the gene pairs of `SEDClassifier.explain` or `explain_class`."""
+    """Draw the gene pairs of `SEDClassifier.explain` or `explain_class`, each pair once."""
+    columns = ["class", "above", "below", "in_class", "in_rest"]
+    require_table(result, columns, "SEDClassifier.explain or explain_class")
     result = result.drop_duplicates(["class", "above", "below"])
-    ax = axes(
-        ax, "Training samples with this order (%)", "Gene pair", (8, 1.5 + 0.25 * len(result))
-    )
     rows, one_class = np.arange(len(result)), result["class"].nunique() == 1
+    names = result["above"].astype(str) + " > " + result["below"].astype(str)
+    names = names if one_class else result["class"].astype(str) + ": " + names
+    own_name = result["class"].iloc[0] if one_class else "the class"
+    size = (5 + room_for(names) + room_for([own_name, "the rest"]), 1.2 + 0.22 * len(result))
+    ax = axes(ax, "Training samples with this order (%)", "Gene pair", size)
     ax.hlines(rows, 100 * result["in_rest"], 100 * result["in_class"], color="lightgrey", zorder=0)
     own = ax.scatter(100 * result["in_class"], rows, clip_on=False, **look(1))
     rest = ax.scatter(100 * result["in_rest"], rows, clip_on=False, **look(0))
-    names = result["above"].astype(str) + " > " + result["below"].astype(str)
-    name_ticks(ax.yaxis, names if one_class else result["class"].astype(str) + ": " + names)
+    name_ticks(ax.yaxis, names)
     ax.set(xlim=(-3, 103), ylim=(len(result) - 0.5, -0.5))
-    legend(ax, {result["class"].iloc[0] if one_class else "the class": own, "the rest": rest})
+    legend(ax, {own_name: own, "the rest": rest})
     return ax

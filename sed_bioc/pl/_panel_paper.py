@@ -5,17 +5,23 @@ import pandas as pd
 from anndata import AnnData
 from matplotlib.axes import Axes
 
+from .._core.errors import InputError, as_choice
+from ._checks import require_table, require_type
 from ._style import axes, legend, look, name_ticks
 
 
 def normalization_effect(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw `tl.normalization_effect`: Figure 1."""
-    names = {"whole_array": "whole array", "panel_alone": "panel alone"}
-    return _by_gene(result[[*names]].rename(columns=names), ax)
+    columns = ["whole_array", "panel_alone"]
+    require_table(result, columns, "tl.normalization_effect")
+    return _by_gene(result[columns], ax)
 
 
 def simulated_effects(adata: AnnData, *, ax: Axes | None = None) -> Axes:
     """Draw the training set's class differences in `datasets.simulate`: Figure 2, left."""
+    require_type(adata, AnnData, "the AnnData of datasets.simulate")
+    if "effect" not in adata.var or not {"split", "label"} <= set(adata.obs):
+        raise InputError("This needs the true effects and the split of sb.datasets.simulate.")
     ax = axes(ax, "Difference in the population", "Difference in the simulated arrays")
     train = adata[adata.obs["split"] == "train"]
     means = train.to_df().groupby(train.obs["label"], observed=True).mean()
@@ -26,6 +32,7 @@ def simulated_effects(adata: AnnData, *, ax: Axes | None = None) -> Axes:
 
 def array_levels(adata: AnnData, *, ax: Axes | None = None) -> Axes:
     """Draw a box of each array's values: Figure 2, right."""
+    require_type(adata, AnnData, "an AnnData")
     ax = axes(ax, "Array", "Expression")
     ax.boxplot(
         adata.to_df().T,
@@ -39,12 +46,18 @@ def array_levels(adata: AnnData, *, ax: Axes | None = None) -> Axes:
 
 def recovered_effects(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw `tl.recover_effects`: Figure 3. Drop the column `standard` for its close-up."""
+    require_table(result, [], "tl.recover_effects")
     return _by_gene(result.drop(columns="population", errors="ignore"), ax)
 
 
-def simulation_errors(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw `tl.simulation_errors`: Figure 4."""
-    ax = _by_method(result["squared_error"], result["method"], "Sum of squared errors", ax)
+def simulation_errors(
+    result: pd.DataFrame, value: str = "squared_error", *, ax: Axes | None = None
+) -> Axes:
+    """Draw a column of `tl.simulation_errors`. Figure 4 is that of `"population_error"`."""
+    yardsticks = {"squared_error": "the whole array", "population_error": "the truth"}
+    require_table(result, ["method", as_choice(value, "value", yardsticks)], "tl.simulation_errors")
+    title = f"Squared distance from {yardsticks[value]}"
+    ax = _by_method(result[value], result["method"], title, ax)
     ax.set_yscale("log")
     return ax
 
@@ -53,15 +66,19 @@ def compare_normalizations(
     result: pd.DataFrame, value: str = "accuracy", *, ax: Axes | None = None
 ) -> Axes:
     """Draw a column of `tl.compare_normalizations`, sorted by median and then mean: Figure 5."""
+    require_table(result, ["method"], "tl.compare_normalizations")
+    as_choice(value, "value", result.select_dtypes("float").columns)
     title = f"{value.replace('_', ' ').capitalize()} (%)"
     return _by_method(100 * result[value], result["method"], title, ax)
 
 
 def _by_gene(table: pd.DataFrame, ax: Axes | None) -> Axes:
-    ax = axes(ax, "Gene", "Difference between the classes (log2)", (7, 4))
-    shifts, series = np.linspace(-0.25, 0.25, table.shape[1] + 2)[1:-1], {}
+    ax = axes(
+        ax, "Gene", "Difference between the classes (log2)", (max(7, 2 + 0.2 * len(table)), 4.3)
+    )
+    shifts, series = np.linspace(-0.45, 0.45, table.shape[1] + 2)[1:-1], {}
     for number, (name, values) in enumerate(table.items()):
-        series[name] = ax.scatter(
+        series[str(name).replace("_", " ")] = ax.scatter(
             np.arange(len(table)) + shifts[number], values, s=22, **look(number)
         )
     if (table <= 0.2 * table.max(axis=None)).any(axis=None):

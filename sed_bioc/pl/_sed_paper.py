@@ -10,16 +10,19 @@ from matplotlib.axes import Axes
 
 from .._core.errors import InputError, listing
 from .._core.names import as_names
-from ._style import axes, legend, look
+from ._checks import require_table, require_type
+from ._style import axes, legend, look, room_for
 
 Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame]
 
 
 def accuracy_by_cutoff(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw `tl.accuracy_by_cutoff`: Table 1."""
+    require_table(result, ["min_variance", "model", "accuracy"], "tl.accuracy_by_cutoff")
     ax = axes(ax, "Least variance of a gene pair", "Accuracy (%)")
     lines = {}
-    for number, (model, rows) in enumerate(result.sort_values("min_variance").groupby("model")):
+    by_model = result.sort_values("min_variance", kind="stable").groupby("model", sort=False)
+    for number, (model, rows) in enumerate(by_model):
         (lines[model],) = ax.plot(rows["min_variance"], 100 * rows["accuracy"], **look(number))
     legend(ax, lines)
     return ax
@@ -27,9 +30,10 @@ def accuracy_by_cutoff(result: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 def single_gene_accuracy(result: Tables, *, ax: Axes | None = None) -> Axes:
     """Draw `tl.single_gene_accuracy`, or several by name, cumulatively: Figure 1."""
+    tables = _named(result, "tl.single_gene_accuracy", "gene")
     ax = axes(ax, "Accuracy (%)", "Single-gene classifiers at or below it (%)")
     lines = {}
-    for number, (name, table) in enumerate(_named(result).items()):
+    for number, (name, table) in enumerate(tables.items()):
         cumulative = table["accuracy"].value_counts(normalize=True).sort_index().cumsum()
         (lines[name],) = ax.step(
             100 * cumulative.index, 100 * cumulative, where="post", markevery=0.15, **look(number)
@@ -41,9 +45,10 @@ def single_gene_accuracy(result: Tables, *, ax: Axes | None = None) -> Axes:
 
 def accuracy_by_gene_count(result: Tables, *, ax: Axes | None = None) -> Axes:
     """Draw `tl.accuracy_by_gene_count`, or several by name: Figure 2."""
+    tables = _named(result, "tl.accuracy_by_gene_count", "n_genes")
     ax = axes(ax, "Genes, in array order", "Accuracy (%)")
     lines = {}
-    for number, (name, table) in enumerate(_named(result).items()):
+    for number, (name, table) in enumerate(tables.items()):
         (lines[name],) = ax.semilogx(table.index, 100 * table["accuracy"], **look(number))
     if len(lines) > 1:
         legend(ax, lines)
@@ -59,13 +64,19 @@ def match_scores(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw each sample's `tl.match_scores` with the others of its class: Figure 3."""
+    require_type(adata, AnnData, "an AnnData that has been through tl.match_scores")
     if key not in adata.obsp or label not in adata.obs:
         raise InputError(f"This needs obs[{label!r}], and obsp[{key!r}] from sb.tl.match_scores.")
     labels = adata.obs[label]
     chosen = as_names(sorted(labels.dropna().unique()) if classes is None else classes)
     if len(unknown := chosen[~chosen.isin(labels)]):
         raise InputError(f"No sample is of the class {listing(unknown)}.")
-    ax = axes(ax, "Share of gene pairs that match", "Sample", (6, max(4, 0.3 * len(chosen))))
+    ax = axes(
+        ax,
+        "Share of gene pairs that match",
+        "Sample",
+        (5.5 + room_for(chosen), max(4, 0.4 * len(chosen))),
+    )
     series, n_drawn = {}, 0
     for number, name in enumerate(chosen):
         members = np.flatnonzero(labels == name)
@@ -79,5 +90,8 @@ def match_scores(
     return ax
 
 
-def _named(result: Tables) -> Mapping[str, pd.DataFrame]:
-    return {"": result} if isinstance(result, pd.DataFrame) else result
+def _named(result: Tables, function: str, index: str) -> Mapping[str, pd.DataFrame]:
+    tables = result if isinstance(result, Mapping) else {"": result}
+    for table in tables.values():
+        require_table(table, [index, "accuracy"], function)
+    return tables

@@ -26,6 +26,11 @@ def look(number: int) -> dict[str, Any]:
     return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
 
 
+def room_for(names: Iterable[object]) -> float:
+    """Return about how many inches the longest name takes."""
+    return 0.085 * max(len(str(name)) for name in names)
+
+
 def literal(text: object) -> str:
     """Keep a user's text from being read as mathematics."""
     return str(text).replace("$", r"\$")

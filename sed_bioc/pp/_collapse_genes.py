@@ -8,6 +8,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from .._core.errors import InputError, as_choice, listing
+from .._core.gate import require_anndata
 
 
 def collapse_genes(adata: AnnData, *, by: str | None = None, how: str = "mean") -> AnnData:
@@ -24,6 +25,7 @@ def collapse_genes(adata: AnnData, *, by: str | None = None, how: str = "mean") 
         `"mean"`, `"sum"` or `"max"`. Each uses one sample at a time, so a new patient can be
         treated like the training data. A missing value makes the gene's value missing.
     """
+    require_anndata(adata)
     as_choice(how, "how", ["mean", "sum", "max"])
     if by is not None and by not in adata.var:
         raise InputError(f"There is no gene annotation {by!r}. There are: {listing(adata.var)}.")

@@ -7,6 +7,8 @@ from anndata import AnnData
 
 from .._core.errors import InputError, as_number
 from .._core.expression import Expression
+from .._core.gate import layer_key
+from ..panel._scale import default_floor
 from ._transform import transform
 
 
@@ -37,21 +39,13 @@ def log2(
 
     def step(data: Expression) -> tuple[np.ndarray, dict[str, Any]]:
         values = data.dense(gaps_allowed=True)
-        done = adata.uns.get("log2", {}).get("params", {}).get("layer") == (layer or "")
+        written = adata.uns.get("log2", {}).get("params", {}).get("layer")
+        done = written == (layer_key(layer, adata.layers) or "")
         if done and not (values > 50).any():
             raise InputError("sb.pp.log2 has been applied to these values already.")
-        limit = _floor(values) if floor is None else as_number(floor, "floor", 1e-300, np.inf)
+        limit = (
+            default_floor(values) if floor is None else as_number(floor, "floor", 1e-300, np.inf)
+        )
         return np.log2(np.maximum(values, limit)), {"floor": limit}
 
     return transform(adata, "log2", step, layer, key_added, copy)
-
-
-def _floor(values: np.ndarray) -> float:
-    if not (values <= 0).any():
-        return 0.0
-    if np.count_nonzero(values >= 1) * 2 < np.count_nonzero(values > 0):
-        raise InputError(
-            "Some values are not positive, and a floor of 1 would erase most of the others. "
-            "Give the detection limit as floor=, unless these are logarithms already."
-        )
-    return 1.0

@@ -50,7 +50,7 @@ class SignClassifier(ExpressionClassifier):
         if not self._by_name(data):
             return self, np.arange(self.n_features_in_)
         wanted = pd.Index(self.feature_names_in_)
-        columns = locate_genes(wanted, data.genes)
+        columns = locate_genes(wanted, data.genes, "model's genes")
         present = columns >= 0
         if present.all():
             return self, columns

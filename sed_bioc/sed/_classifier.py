@@ -1,5 +1,6 @@
 """The recommended classifier."""
 
+import warnings
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.calls import Calls
-from .._core.errors import InputError, as_count, listing
+from .._core.errors import InputError, InputWarning, as_count, listing
 from .._core.folds import Seed, assign_folds
 from .._core.gate import ExpressionLike
 from .._core.labels import Labelled, LabelsLike, encode_groups
@@ -101,7 +102,7 @@ class SEDClassifier(SignClassifier):
         `in_class` and `in_rest`, and a `statement` that says so.
         """
         classes = self.classes_.tolist()
-        if label is not None and label not in classes:
+        if label is not None and (not np.isscalar(label) or label not in classes):
             raise InputError(f"There is no class {label!r}. There are: {listing(classes, 20)}.")
         tables = []
         for code in range(len(classes)) if label is None else [classes.index(label)]:
@@ -154,6 +155,13 @@ class SEDClassifier(SignClassifier):
         codes = training.codes
         batches = encode_groups(training, self.batch if batch is None else batch, "batches")
         self.batches_ = np.zeros_like(codes) if batches is None else batches
+        if batches is not None and not Strata(codes, batches, len(training.classes)).is_crossed:
+            warnings.warn(
+                "No batch has two samples each of a class and of the others, so batch= cannot "
+                "tell the batches' differences from the classes'.",
+                InputWarning,
+                stacklevel=4,
+            )
         units = encode_groups(training, groups, "groups")
         n_units = len(codes if units is None else np.unique(units))
         self.folds_ = assign_folds(max(min(_N_FOLDS, n_units), 2), codes, units, self.random_state)

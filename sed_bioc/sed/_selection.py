@@ -32,9 +32,17 @@ class Strata:
 
     def sides(self, code: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return the class and the rest in each batch that has both, or else in all samples."""
+        return self._within_batches(code) or [(self.codes == code, self.codes != code)]
+
+    @property
+    def is_crossed(self) -> bool:
+        """Whether any class can be compared with the rest within a batch."""
+        return any(map(self._within_batches, range(self.n_classes)))
+
+    def _within_batches(self, code: int) -> list[tuple[np.ndarray, np.ndarray]]:
         own, batches = self.codes == code, (self.batches == b for b in np.unique(self.batches))
         within = [(own & batch, ~own & batch) for batch in batches]
-        return [pair for pair in within if min(map(np.sum, pair)) >= 2] or [(own, ~own)]
+        return [pair for pair in within if min(map(np.sum, pair)) >= 2]
 
 
 def agreed(scores: list[np.ndarray]) -> np.ndarray:

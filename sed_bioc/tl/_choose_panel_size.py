@@ -49,7 +49,9 @@ class PanelSize:
     gene_frequency: pd.Series
 
     def __repr__(self) -> str:
-        size = f"{self.model.n_signature} + {self.model.n_reference} genes"
+        size = f"{self.model.n_signature} signature + {self.model.n_reference} reference genes"
+        if self.model.method == "zero_sum":
+            size = f"{self.model.n_signature + self.model.n_reference} genes"
         return f"Chosen size        {size}, by nested cross-validation\n{self.validation}"
 
 

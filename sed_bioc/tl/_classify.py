@@ -4,6 +4,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .._core.errors import InputError
+from .._core.gate import require_anndata
 from .._estimator import ExpressionClassifier
 
 
@@ -37,6 +38,7 @@ def classify(
     `obs[f"{key_added}_{column}"]`, and the model's name, classes and parameters to
     `uns[key_added]`.
     """
+    require_anndata(adata)
     if not isinstance(model, ExpressionClassifier):
         raise InputError(f"model must be a fitted classifier of sed_bioc, not {model!r}.")
     table = model.diagnose(adata, layer=layer, use_raw=use_raw)

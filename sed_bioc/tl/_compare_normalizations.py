@@ -12,7 +12,7 @@ from anndata import AnnData
 
 from .._core.errors import InputError, as_count
 from .._core.folds import Seed, as_generator, assign_folds
-from .._core.gate import ExpressionLike
+from .._core.gate import ExpressionLike, unnormalized_layer
 from .._core.labels import Labelled, LabelsLike, encode_groups
 from .._core.names import as_names
 from .._core.repeats import map_repeats
@@ -55,7 +55,7 @@ def compare_normalizations(
     n_splits
         How many times to split the study in stratified halves.
     layer
-        The default is `"unnormalized"` where that exists, and else `X`.
+        The default is `"unnormalized"` where that exists, and else `X`. `"X"` insists on that.
     rng
         The seed of the splits, the folds and the `"random"` genes.
 
@@ -65,8 +65,11 @@ def compare_normalizations(
     the normalized test half. `frozen_accuracy` is a clinic's: the rule of the training half,
     applied to each test sample alone. Each has its `balanced_accuracy`. `genes` lists the panel.
     """
+    for name, replacement in ("method", "methods"), ("random_state", "rng"):
+        if name in options:
+            raise InputError(f"A comparison takes {replacement}=, not {name}=.")
     if layer is None and not use_raw and isinstance(adata, AnnData):
-        layer = "unnormalized" if "unnormalized" in adata.layers else None
+        layer = unnormalized_layer(adata.layers)
     template = PanelClassifier(engine=engine, **options)
     labelled = template._admit_study(adata, label, layer, use_raw)
     require_class_size(labelled, 4, "to be split in halves and cross-validated")

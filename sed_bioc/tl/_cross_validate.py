@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from .._core.calls import Calls
+from .._core.errors import InputError
 from .._core.expression import Expression
 from .._core.folds import Seed, Split
 from .._core.gate import ExpressionLike, as_study
@@ -60,6 +61,8 @@ def cross_validate(
         The seed for shuffling, when `cv` is a number.
     """
     model = SEDClassifier() if model is None else model
+    if isinstance(model, type) or not hasattr(model, "fit"):
+        raise InputError(f"model must be a classifier, such as sb.SEDClassifier(), not {model!r}.")
     ours = isinstance(model, ExpressionClassifier)
     if ours:
         study = model._admit_study(adata, label, layer, use_raw)

@@ -2,6 +2,7 @@
 
 from anndata import AnnData
 
+from .._core.gate import require_anndata
 from ..sed._matches import sed_matches
 
 
@@ -18,6 +19,7 @@ def match_scores(
     Writes `sed_matches` divided by N² to `obsp[key_added]`, and N to
     `uns[key_added]["params"]["n_genes"]`. With `copy`, it returns a copy that has them.
     """
+    require_anndata(adata)
     matches = sed_matches(adata, layer=layer, use_raw=use_raw)
     adata = adata.copy() if copy else adata
     n_genes = (adata.raw if use_raw else adata).n_vars

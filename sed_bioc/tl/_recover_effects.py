@@ -9,7 +9,7 @@ from anndata import AnnData
 
 from .._core.errors import InputError, as_choice, as_count
 from .._core.folds import Seed, as_generator
-from .._core.gate import as_study
+from .._core.gate import as_study, require_anndata
 from .._core.names import as_names
 from .._core.repeats import map_repeats
 from ..datasets._simulate import simulate
@@ -36,6 +36,7 @@ def recover_effects(
     One row per signature gene. The columns are its difference between the classes: in the
     `population`, after normalizing the `whole_array`, and under each method.
     """
+    require_anndata(adata)
     if not {"effect", "signature"} <= set(adata.var) or "split" not in adata.obs:
         raise InputError("This needs the true effects and the split of sb.datasets.simulate.")
     study = as_study(adata, "label")

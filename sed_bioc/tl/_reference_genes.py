@@ -9,7 +9,7 @@ from .._core.errors import InputError, as_choice, as_count
 from .._core.folds import Seed, as_generator
 from .._core.gate import ExpressionLike, as_expression
 from .._core.labels import LabelsLike, as_labelled
-from .._core.names import as_names, require_genes
+from .._core.names import require_genes
 from ..panel._contrast import Contrast
 from ..panel._design import (
     GeneLists,
@@ -83,7 +83,7 @@ def reference_genes(
     lists = GeneLists.locate(names, None, exclude, housekeeping, skip_stuck)
     samples = SortedSamples.of(log_values(data.dense(), None, whole_study=True))
     contrast = Contrast(samples, np.arange(len(codes)), samples.target(), codes)
-    given = require_genes(as_names(signature), names, "signature genes")
+    given = require_genes(signature, names, "signature genes")
     if needs_signature:
         given = choose_signature(contrast, n, lists)
     genes, scores = choose_reference(contrast, method, n, given, lists, as_generator(rng))

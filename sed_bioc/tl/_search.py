@@ -15,7 +15,8 @@ from .._core.gate import ExpressionLike, as_expression
 from .._core.names import locate_genes
 from .._core.parallel import blocks
 from .._core.streaming import map_rows
-from ..io._h5ad import open_on_disk
+from ..io._h5ad import is_store, open_on_disk
+from ..io._read import read
 from ..sed._matches import count_matches
 from ..sed._ranks import Ranks, rank_rows
 
@@ -43,7 +44,8 @@ def search(
     query, layer, use_raw
         The new samples, and where an AnnData has their values.
     reference, reference_layer, reference_use_raw
-        The compendium. It can also be a backed AnnData, or the path of an h5ad or zarr store.
+        The compendium. It can also be a backed AnnData, or a path. An h5ad file or a zarr
+        store stays on disk.
     k
         The number of hits. Among equal scores, the earlier reference sample comes first.
     min_gene_share
@@ -86,7 +88,9 @@ def search(
 
 def _opened(reference: Any, layer: str | None, use_raw: bool) -> AbstractContextManager[Expression]:
     if isinstance(reference, str | os.PathLike):
-        return open_on_disk(reference, layer, use_raw)
+        if is_store(reference):
+            return open_on_disk(reference, layer, use_raw)
+        reference = read(reference)
     return nullcontext(as_expression(reference, layer, use_raw=use_raw, min_genes=2))
 
 

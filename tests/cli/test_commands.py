@@ -117,6 +117,51 @@ def test_search(cli, files):
     assert hits.equals(table(cli("search", "study.csv", *STUDY, "-k", 1)[1]))
 
 
+@pytest.mark.parametrize("reference", ["both.h5ad", "both.h5ad --labels labels.csv"])
+@pytest.mark.parametrize("layer", ["", "--layer X"])
+def test_search_reads_the_same_layer_on_both_sides(cli, files, rng, reference, layer):
+    files.layers["unnormalized"] = rng.random(files.shape)
+    files.write_h5ad("both.h5ad")
+    hits = table(cli(*f"search both.h5ad {reference} -k 1 {layer}".split())[1])
+    assert hits["score"].tolist() == [1] * 24
+
+
+def test_a_model_trained_on_x_keeps_to_x(cli, files, rng):
+    files.layers["unnormalized"] = rng.random(files.shape)
+    files.write_h5ad("both.h5ad")
+    cli("train", "both.h5ad", "--layer", "X", "--save", "m")
+    assert cli("predict", "m", "both.h5ad")[1] == cli("predict", "m", "study.csv")[1]
+    options = ("--n-splits", 2, "--method", "cv")
+    assert (
+        cli("compare", "both.h5ad", "--layer", "X", *options)[1]
+        == cli("compare", *STUDY, *options)[1]
+    )
+
+
+@pytest.mark.parametrize("scale", [2**-16, 2**-9])
+def test_a_panel_moves_to_quantities_below_one(cli, files, scale):
+    cli("design", *STUDY, "--save", "m")
+    (scale * 2 ** files.to_df().T).to_csv("study.csv")
+    assert cli("train", *STUDY, "--log2", "--refit", "m", "--save", "moved")[0] == 0
+    expected = sb.load("m").refit(files, "label").diagnose(files)["margin"]
+    np.testing.assert_allclose(table(cli("predict", "moved", "study.csv")[1])["margin"], expected)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("design", *STUDY, "--housekeeping", "g40"),
+        ("design", *STUDY, "--choose-size", "--cv", 2, "--n-signature", 2),
+        ("train", *STUDY, "--refit", "m", "--save", "n", "--exclude", "g1"),
+        ("predict", "m", "study.csv", "--floor", 5),
+    ],
+)
+def test_an_option_without_effect_is_reported(cli, arguments):
+    assert "no effect" not in cli("train", *STUDY, "--model", "panel", "--save", "m")[2]
+    status, _, err = cli(*arguments)
+    assert (status, err.count("has no effect")) == (0, 1)
+
+
 @pytest.mark.r
 def test_from_cel_files_to_a_call(cli, monkeypatch, tmp_path):
     require_bridge("affy", "makecdfenv", "e1071", "SummarizedExperiment")
@@ -168,6 +213,7 @@ def test_gaps_in_labels_and_genes_are_reported(cli):
     assert anndata.read_h5ad("calls.h5ad").obs["predicted"].isna().sum() == 1
     edit("study.csv", lambda t: t[:45])
     assert (table(cli("predict", "m", "study.csv")[1])["gene_share"] == 0.75).all()
+    assert cli("predict", "m", "study.csv", "--explain", 1)[2].count("Absent:") == 1
     edit("study.csv", lambda t: t.T)
     assert "transposed" in cli("predict", "m", "study.csv")[2]
     assert cli("predict", "m", "study.csv", "--samples-in", "rows")[0] == 0

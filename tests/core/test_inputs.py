@@ -186,3 +186,47 @@ def test_a_model_cut_down_for_absent_genes_never_goes_stale(model, study):
     if "min_variance" in model.get_params():
         model.set_params(min_variance=0.01)
         assert_as_if_trained_on(genes, other_labels)
+
+
+def test_labels_that_carry_names_never_go_by_position(study):
+    shuffled = study.obs.sample(frac=1, random_state=0)
+    for labels in shuffled["label"], shuffled, shuffled["label"].to_dict():
+        assert sb.SEDNeighbors().fit(study, labels).score(study, "label") == 1
+    with pytest.raises(sb.InputError, match=r"No sample name in common.*'s0'.*'S"):
+        sb.SEDNeighbors().fit(study, shuffled["label"].rename(index=str.upper))
+    # Row numbers are no names, on either side.
+    unnamed, labels = AnnData(study.X), study.obs["label"]
+    assert sb.SEDNeighbors().fit(unnamed, labels).score(unnamed, labels) == 1
+
+
+def test_one_sample_as_a_series(study):
+    model = sb.SEDClassifier().fit(study, "label")
+    sample = study.to_df().iloc[3].sample(frac=1, random_state=0)
+    pd.testing.assert_frame_equal(model.diagnose(sample), model.diagnose(study[3]))
+
+
+def test_batches_that_coincide_with_the_classes_are_reported(study):
+    with pytest.warns(sb.InputWarning, match="No batch has"):
+        sb.SEDClassifier(batch="label").fit(study, "label")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda a: sb.tl.cross_validate(a, sb.SEDNeighbors(), "label"), "must be a classifier"),
+        (lambda a: sb.tl.cross_validate(a, sb.SEDNeighbors()), "one value per sample"),
+        (lambda a: sb.tl.cross_validate(a, "label", sb.SEDNeighbors), "must be a classifier"),
+        (lambda a: sb.tl.cross_validate("study.csv", "label"), "sb.read reads files"),
+        (lambda a: sb.tl.choose_panel_size(a, "label", sb.SEDNeighbors()), "a PanelClassifier"),
+        (lambda a: sb.tl.compare_normalizations(a, "label", method="cv"), "takes methods="),
+        (lambda a: sb.tl.compare_normalizations(a, "label", random_state=1), "takes rng="),
+        (lambda a: sb.pp.log2(a.to_df()), "needs an AnnData, not a DataFrame"),
+        (lambda a: sb.tl.match_scores(a.X), "needs an AnnData"),
+        (lambda a: sb.SEDClassifier().fit(a, "label").explain_class(a), "no class"),
+        (lambda a: sb.PanelClassifier(exclude="G1").fit(a, "label"), "genes to exclude are 'G1'"),
+        (lambda a: sb.read(a), "the path of a file"),
+    ],
+)
+def test_slips_are_named(study, mistake, message):
+    with pytest.raises(sb.InputError, match=message):
+        mistake(study)

@@ -176,3 +176,32 @@ def test_impossible_requests(two, options, message):
 def test_a_class_of_one_sample(method):
     study = make_study((10, 1, 1))
     assert sb.PanelClassifier(5.0, 5.0, method).fit(study, "label").score(study, "label") == 1
+
+
+def test_ct_values_that_were_not_negated_are_noticed():
+    study = make_study((20, 20), 200)
+    panel = sb.PanelClassifier().fit(study, "label")
+    ct = 32 - study[:, panel.genes_].to_df()
+    with pytest.warns(sb.InputWarning, match="calls may be reversed.*Ct values"):
+        panel.predict(ct[:1])
+    assert (panel.predict(-ct) == study.obs["label"]).all()
+    panel.refit(-ct, study.obs["label"])
+    with pytest.warns(sb.InputWarning, match="are down here.*Ct values"):
+        panel.refit(ct, study.obs["label"])
+
+
+def test_a_floor_that_would_erase_the_study_is_refused(study):
+    study.X = 2**study.X
+    panel = sb.PanelClassifier(log2_floor=1).fit(study, "label")
+    before = panel.panel_
+    with pytest.raises(sb.InputError, match="erase nearly all"):
+        panel.refit(study.to_df() / 2**16, study.obs["label"])
+    assert panel.panel_.equals(before)
+
+
+def test_after_a_refit_calls_read_its_layer(study):
+    panel = sb.PanelClassifier().fit(study, "label")
+    study.layers["assay"] = study.X + np.random.default_rng(0).normal(0, 3, study.n_vars)
+    panel.refit(study, "label", layer="assay")
+    assert panel.class_scores(study).equals(panel.class_scores(study, layer="assay"))
+    assert not panel.class_scores(study).equals(panel.class_scores(study, layer="X"))

@@ -70,3 +70,10 @@ def test_methods_that_need_labels_say_so(study):
     with pytest.raises(sb.InputError, match="needs labels"):
         sb.tl.reference_genes(study, method="difference")
     assert len(sb.tl.reference_genes(study, method="balanced", n=3, signature=["g0", "g1"])) == 3
+
+
+@pytest.mark.parametrize("tissue", ["BM", "FIB", "LEU", "NB", "POOL"])
+def test_a_few_linear_quantities_do_not_pass_for_logarithms(tissue):
+    qpcr = sb.read(shared("panels/qpcr/vandesompele2002.csv"), "group")
+    with pytest.raises(sb.InputError, match="look like linear"):
+        sb.tl.reference_genes(qpcr[qpcr.obs["label"] == tissue], method="genorm", n=3)

@@ -170,3 +170,9 @@ def test_repeats_spread_through_joblib(client, study):
     for ours, theirs in zip(local, spread, strict=True):
         pd.testing.assert_frame_equal(ours, theirs)
     assert all(pid != os.getpid() and (threads, blas) == (1, {1}) for pid, threads, blas in workers)
+
+
+def test_search_takes_the_path_of_any_format(study, tmp_path):
+    study.to_df().T.to_csv(tmp_path / "reference.csv")
+    hits = sb.tl.search(study, tmp_path / "reference.csv", k=1)
+    assert hits["reference"].tolist() == study.obs_names.tolist()
