@@ -1,62 +1,51 @@
-# From R's containers to what the Python side expects, and back.
+# Labels on their way to Python, and tables on their way back.
 
-as_values <- function(x, assay = NULL) {
-  if (methods::is(x, "SummarizedExperiment")) {
-    return(SummarizedExperiment::assay(x, if (is.null(assay)) 1 else assay))
-  }
-  if (methods::is(x, "ExpressionSet")) {
-    return(Biobase::assayDataElement(x, if (is.null(assay)) "exprs" else assay))
-  }
-  if (!is.null(assay)) stop("assay needs an ExpressionSet or a SummarizedExperiment.", call. = FALSE)
-  if (is.data.frame(x)) {
-    text <- !vapply(x, is.numeric, logical(1))
-    if (any(text[-1])) {
-      stop("These columns do not hold numbers: ", toString(names(x)[-1][text[-1]]), call. = FALSE)
-    }
-    if (text[1]) return(`rownames<-`(as.matrix(x[-1]), as.character(x[[1]])))
-  }
-  x
-}
-
-as_study <- function(x, assay = NULL) {
-  if (is.null(x)) return(NULL)
-  x <- as_values(x, assay)
-  if (methods::is(x, "sparseMatrix")) {
-    x <- methods::as(methods::as(methods::as(x, "dMatrix"), "generalMatrix"), "CsparseMatrix")
-    values <- list(x = as.array(x@x), i = as.array(x@i), p = as.array(x@p), shape = dim(x))
-  } else {
-    values <- x <- as.matrix(x)
-    if (!is.numeric(x)) stop("x must hold numbers, with genes in rows.", call. = FALSE)
-    # Python would read an integer NA as a very low number.
-    if (!is.double(x)) storage.mode(values) <- "double"
-  }
-  samples <- if (is.null(colnames(x))) as.character(seq_len(ncol(x))) else colnames(x)
-  genes <- if (!is.null(rownames(x))) as.list(enc2utf8(rownames(x)))
-  list(values = values, genes = genes, samples = as.list(enc2utf8(samples)))
+annotations_of <- function(x) {
+  if (methods::is(x, "SummarizedExperiment")) return(SummarizedExperiment::colData(x))
+  if (methods::is(x, "ExpressionSet")) Biobase::pData(x)
 }
 
 # One value per sample: a vector, matched by name if it has names, or an annotation's name.
-per_sample <- function(values, x) {
+per_sample <- function(values, x, role = "labels") {
   if (is.null(values)) return(NULL)
-  notes <- if (methods::is(x, "SummarizedExperiment")) {
-    SummarizedExperiment::colData(x)
-  } else if (methods::is(x, "ExpressionSet")) {
-    Biobase::pData(x)
+  if (is.data.frame(values) && ncol(values) == 1) {
+    values <- stats::setNames(values[[1]], if (.row_names_info(values) > 0) rownames(values))
   }
+  if (!is.atomic(values)) refuse("The ", role, " must be a vector, or an annotation's name.")
+  notes <- annotations_of(x)
+  x <- if (is.data.frame(x)) frame_values(x) else x
   if (is.character(values) && length(values) == 1 && !is.null(notes)) {
     if (!values %in% names(notes)) {
-      stop("There is no annotation ", values, ". There are: ", toString(names(notes)), call. = FALSE)
+      refuse("There is no annotation ", values, ". There are: ", toString(names(notes)))
     }
     values <- notes[[values]]
-  } else if (!is.null(names(values))) {
-    samples <- colnames(as_values(x))
-    if (any(samples %in% names(values))) {
-      absent <- setdiff(samples, names(values))
-      if (length(absent)) stop("These samples have no entry: ", toString(absent), call. = FALSE)
-      values <- values[samples]
-    }
+  } else {
+    values <- in_order_of(colnames(x), values, role)
   }
-  if (is.double(values) && all(values == round(values), na.rm = TRUE)) as.integer(values) else values
+  if (length(values) != NCOL(x)) {
+    refuse(
+      "There are ", length(values), " ", role, " for ", NCOL(x), " samples. ",
+      "Genes go in rows, samples in columns."
+    )
+  }
+  if (is.factor(values)) return(factor(values, levels(values))) # Drops the level of `addNA`.
+  whole <- is.double(values) && all(values == round(values) & abs(values) < 2^31, na.rm = TRUE)
+  if (whole) as.integer(values) else values
+}
+
+in_order_of <- function(samples, values, role) {
+  absent <- setdiff(samples, names(values))
+  if (is.null(names(values)) || is.null(samples)) return(values)
+  if (!length(absent)) return(values[samples])
+  if (any(samples %in% names(values))) {
+    refuse("These samples have no entry: ", toString(absent, 200))
+  }
+  # Names that repeat are left over from a look-up, as in `c(t = "tumour")[codes]`.
+  if (anyDuplicated(names(values))) return(values)
+  refuse(
+    "No sample name in common: the data has ", toString(samples, 40), ", and the ", role,
+    " have ", toString(names(values), 40), ". To go by position, use unname()."
+  )
 }
 
 # reticulate drops a factor's levels and turns a missing text into "NA", so send codes.
@@ -64,8 +53,11 @@ as_codes <- function(values) {
   if (is.null(values)) return(NULL)
   distinct <- unique(values[!is.na(values)])
   levels <- if (is.numeric(distinct)) distinct else enc2utf8(as.character(distinct))
-  list(codes = as.array(match(values, distinct, nomatch = 0L) - 1L), levels = as.list(unname(levels)))
+  codes <- match(values, distinct, nomatch = 0L) - 1L
+  list(codes = as.array(codes), levels = as.list(unname(levels)))
 }
+
+codes_per_sample <- function(values, x, role = "labels") as_codes(per_sample(values, x, role))
 
 levels_of <- function(labels) levels(if (is.factor(labels)) labels else factor(labels))
 

@@ -5,13 +5,17 @@
 #'
 #' @param x Genes in rows and samples in columns: a matrix, a data frame (whose first column
 #'   may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.
+#'   Genes without names are numbered by row.
 #' @param labels Each sample's class, or the name of a sample annotation. A named vector is
 #'   matched by name. Samples with `NA` are left out.
 #' @param model `"sed"` is the recommended classifier. The others are the SED paper's.
-#' @param ... Parameters of the Python estimator, such as `min_variance` for the paper's two.
+#' @param ... Parameters of the model. `min_gene_share = 0.5` is the least share of the model's
+#'   genes that new data must have. The paper's two also take `min_variance = 0`, which keeps
+#'   the gene pairs that vary at least this much across the classes, `clip` and `clip_above`.
 #' @param batch For `"sed"`: each sample's study or lab, given like `labels`.
-#' @param groups Each sample's patient, given like `labels`. A patient's samples stay in one fold.
-#' @param assay The assay to use, if not the first.
+#' @param groups Each sample's patient, given like `labels`. A patient's samples stay in one
+#'   fold. In `sed_fit`, only `"sed"` has folds.
+#' @param assay The assay to use. The default is the first, or the one that a model was trained on.
 #' @param seed The seed of random choices. By default [set.seed()] governs it.
 #' @return A `sed_model`, for [predict.sed_model()].
 #' @examplesIf nzchar(Sys.getenv("RETICULATE_PYTHON"))
@@ -26,52 +30,38 @@ sed_fit <- function(x, labels, model = c("sed", "neighbors", "naive_bayes"), ...
   model <- match.arg(model)
   fit_model(
     x, labels, model, assay, seed, ...,
-    batch = as_codes(per_sample(batch, x)), groups = as_codes(per_sample(groups, x))
-  )
-}
-
-#' Design a diagnostic panel
-#'
-#' Chooses a few genes from a genome-wide study of log2 values, and freezes a rule that
-#' diagnoses one sample from those genes alone.
-#'
-#' @inheritParams sed_fit
-#' @param n_signature,n_reference The numbers of genes that diagnose and that normalize.
-#' @param method `"zero_sum"`, `"variance"`, `"cv"`, `"difference"`, `"balanced"`, `"random"`,
-#'   `"housekeeping"`, `"standard"`, `"genorm"` or `"normfinder"`.
-#' @param ... Other parameters of Python's `PanelClassifier`, such as `include`, `exclude`,
-#'   `housekeeping` and `log2_floor`.
-#' @return A `sed_model`. Its element `panel` is the table for the lab.
-#' @export
-design_panel <- function(x, labels, n_signature = 5, n_reference = 5, method = "zero_sum", ...,
-                         assay = NULL, seed = NULL) {
-  fit_model(
-    x, labels, "panel", assay, seed,
-    n_signature = n_signature, n_reference = n_reference, method = method, ...
+    batch = codes_per_sample(batch, x, "batches"), groups = codes_per_sample(groups, x, "groups")
   )
 }
 
 fit_model <- function(x, labels, .kind, .assay, .seed, ...) {
   labels <- per_sample(labels, x)
-  arguments <- list("fit", x = as_study(x, .assay), labels = as_codes(labels), kind = .kind, ...)
-  new_model(do.call(python, c(arguments, seeded(.kind, .seed))), levels_of(labels))
+  seed <- if (.kind %in% c("sed", "panel")) or_drawn(.seed)
+  parts <- python(
+    "fit",
+    x = as_study(x, .assay), labels = as_codes(labels), kind = .kind, seed = seed, ...
+  )
+  new_model(parts, levels_of(labels), assay_name(x, .assay))
 }
 
-seeded <- function(kind, seed) {
-  if (kind %in% c("sed", "panel")) list(random_state = if (is.null(seed)) draw_seed() else seed)
+assay_name <- function(x, assay) if (is.numeric(assay)) assays_of(x)[assay] else assay
+
+assay_for <- function(model, x, assay) {
+  if (is.null(assay) && isTRUE(model$assay %in% assays_of(x))) model$assay else assay
 }
 
 # The bytes are the model. The Python object is a cache that a new R process rebuilds from them.
-new_model <- function(parts, levels = parts$classes) {
+new_model <- function(parts, levels = parts$classes, assay = NULL) {
   model <- parts[c("call", "classes", "n_genes", "n_unlabelled", "bytes")]
   model$levels <- levels
+  model$assay <- assay
   model$panel <- if (!is.null(parts$panel)) as_frame(parts$panel, levels)
   model$cache <- list2env(list(held = parts$held), parent = emptyenv())
   structure(model, class = "sed_model")
 }
 
 held <- function(model) {
-  if (!inherits(model, "sed_model")) stop("This is not a sed_model.", call. = FALSE)
+  if (!inherits(model, "sed_model")) refuse("This is not a sed_model.")
   glue()
   if (reticulate::py_is_null_xptr(model$cache$held)) {
     model$cache$held <- python("revive", content = model$bytes)
@@ -83,20 +73,25 @@ held <- function(model) {
 #'
 #' @param object A `sed_model`.
 #' @param newdata Samples in any form that [sed_fit()] takes, or one sample as a named vector.
-#'   Genes are matched by name.
-#' @param type `"class"` for the calls, `"prob"` for probabilities, `"scores"` for each class's
-#'   score, or `"table"` for the calls with their evidence.
+#'   Genes are matched by name, or by position if only one side has names, with a warning.
+#' @param type `"class"` for the calls, `"prob"` for the probabilities of a `"sed"` model,
+#'   `"scores"` for each class's score, or `"table"` for the calls with their evidence.
 #' @param ... Not used.
 #' @inheritParams sed_fit
 #' @return A named factor with the levels of the training labels, a samples by classes matrix,
-#'   or a data frame.
+#'   or a data frame. That has the call `predicted`, the `runner_up`, the `margin` between their
+#'   scores, and `tie`. A `"sed"` model adds the call's `probability`, the `gene_share` of its
+#'   genes that the data has, and `unfamiliar`: the sample is unlike the training data, so do
+#'   not trust the call. One ordinary sample in twenty gets that flag too. `"class"` warns if
+#'   most samples have it.
+#' @inherit sed_fit examples
 #' @importFrom stats predict
 #' @export
 predict.sed_model <- function(object, newdata, type = c("class", "prob", "scores", "table"), ...,
                               assay = NULL) {
   type <- match.arg(type)
   chkDots(...)
-  study <- as_study(newdata, assay)
+  study <- as_study(newdata, assay_for(object, newdata, assay))
   samples <- unlist(study$samples)
   value <- python(if (type == "class") "table" else type, model = held(object), x = study)
   if (type %in% c("prob", "scores")) {
@@ -104,7 +99,15 @@ predict.sed_model <- function(object, newdata, type = c("class", "prob", "scores
     return(value[, intersect(object$levels, object$classes), drop = FALSE])
   }
   table <- as_frame(value, object$levels)
-  if (type == "class") stats::setNames(table$predicted, samples) else `rownames<-`(table, samples)
+  if (type == "table") return(`rownames<-`(table, samples))
+  if (sum(table$unfamiliar) > length(samples) / 2) {
+    warning(
+      sum(table$unfamiliar), " of ", length(samples), " sample(s) are unlike the training data. ",
+      "See type = \"table\".",
+      call. = FALSE
+    )
+  }
+  stats::setNames(table$predicted, samples)
 }
 
 #' @export
@@ -121,14 +124,22 @@ print.sed_model <- function(x, ...) {
 #' @inheritParams predict.sed_model
 #' @param newdata Samples whose calls to explain. Without it, each class is explained.
 #' @param n The number of pairs for each sample or class.
-#' @return A data frame of pairs, with the share of the class and of the rest that shows each.
+#' @return A data frame with the `class`, the genes `above` and `below`, the pair's `weight`, the
+#'   share of training samples with that order `in_class` and `in_rest`, and a `statement`.
+#' @examplesIf nzchar(Sys.getenv("RETICULATE_PYTHON"))
+#' x <- matrix(rnorm(1000, 8), 50, dimnames = list(paste0("g", 1:50), paste0("s", 1:20)))
+#' labels <- rep(c("tumour", "normal"), each = 10)
+#' x[1:5, labels == "tumour"] <- x[1:5, labels == "tumour"] + 3
+#' sed_explain(sed_fit(x, labels), x[, 1, drop = FALSE], n = 3)$statement
 #' @export
 sed_explain <- function(object, newdata = NULL, n = 5, assay = NULL) {
-  table <- python("explain", model = held(object), x = as_study(newdata, assay), n = n)
-  as_frame(table, object$levels)
+  study <- as_study(newdata, assay_for(object, newdata, assay))
+  as_frame(python("explain", model = held(object), x = study, n = n), object$levels)
 }
 
 #' Share models with Python and the command line
+#'
+#' A model file keeps neither the order of a factor's levels nor the assay's name. [saveRDS()] does.
 #'
 #' @param object A `sed_model`.
 #' @param file The path of a model file.
@@ -141,4 +152,9 @@ sed_save <- function(object, file) {
 
 #' @rdname sed_save
 #' @export
-sed_load <- function(file) new_model(python("load", path = path.expand(file)))
+sed_load <- function(file) {
+  tryCatch(new_model(python("load", path = path.expand(file))), error = function(problem) {
+    hint <- if (grepl("[.]rds$", file)) " readRDS() opens what saveRDS() wrote."
+    refuse(conditionMessage(problem), hint)
+  })
+}

@@ -20,10 +20,9 @@ glue <- function() {
       reticulate::use_python(beside[1], required = FALSE)
     }
     if (!reticulate::py_module_available("sed_bioc")) {
-      stop(
+      refuse(
         "The Python package sed-bioc was not found. Install it with pip, then restart R with ",
-        "RETICULATE_PYTHON set to that Python.",
-        call. = FALSE
+        "RETICULATE_PYTHON set to that Python."
       )
     }
     folder <- system.file("python", package = "sedbioc")
@@ -35,11 +34,13 @@ glue <- function() {
 # Python's errors and warnings become plain R ones.
 python <- function(.name, ...) {
   arguments <- list(...)
-  if (!all(nzchar(names(arguments)))) stop("Further arguments must be named.", call. = FALSE)
+  if (!all(nzchar(names(arguments)))) refuse("Further arguments must be named.")
   reply <- glue()$run(.name, arguments)
   for (text in reply$warnings) warning(text, call. = FALSE)
-  if (!is.null(reply$error)) stop(reply$error, call. = FALSE)
+  if (!is.null(reply$error)) refuse(reply$error)
   reply$value
 }
 
-draw_seed <- function() sample.int(.Machine$integer.max, 1)
+refuse <- function(...) stop(..., call. = FALSE)
+
+or_drawn <- function(seed) if (is.null(seed)) sample.int(.Machine$integer.max, 1) else seed

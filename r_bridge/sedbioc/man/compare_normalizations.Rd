@@ -19,23 +19,28 @@ compare_normalizations(
 }
 \arguments{
 \item{x}{Genes in rows and samples in columns: a matrix, a data frame (whose first column
-may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.}
+may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.
+Genes without names are numbered by row.}
 
 \item{labels}{Each sample's class, or the name of a sample annotation. A named vector is
 matched by name. Samples with \code{NA} are left out.}
 
-\item{n_signature, n_reference}{The numbers of genes that diagnose and that normalize.}
+\item{n_signature, n_reference}{The numbers of genes that diagnose and that normalize. With
+more than two classes, each class but the last gets this many.}
 
-\item{methods}{Methods of \code{\link[=design_panel]{design_panel()}}. The default is the paper's seven.}
+\item{methods}{Methods of \code{\link[=design_panel]{design_panel()}}. The default is the paper's seven, without
+\code{"housekeeping"} if there are no such genes. \code{"zero_sum"} is not among them.}
 
 \item{n_splits}{How many times to split the study.}
 
-\item{...}{Other parameters of Python's \code{PanelClassifier}, such as \code{include}, \code{exclude},
-\code{housekeeping} and \code{log2_floor}.}
+\item{...}{\code{include} and \code{exclude} name genes to force in and to keep out. \code{housekeeping}
+names the genes of that method. With \code{log2_floor}, values are linear, and the model takes
+\code{log2(pmax(x, log2_floor))} itself. \code{engine = "e1071"} needs rpy2 in the Python environment.}
 
-\item{groups}{Each sample's patient, given like \code{labels}. A patient's samples stay in one fold.}
+\item{groups}{Each sample's patient, given like \code{labels}. A patient's samples stay in one
+fold. In \code{sed_fit}, only \code{"sed"} has folds.}
 
-\item{assay}{The assay to use, if not the first.}
+\item{assay}{The assay to use. The default is the first, or the one that a model was trained on.}
 
 \item{seed}{The seed of random choices. By default \code{\link[=set.seed]{set.seed()}} governs it.}
 }
@@ -46,4 +51,13 @@ cross-validation within the test half, and \code{frozen_accuracy} is that of the
 \description{
 Designs panels on half of a study and tests them on the other half, as in Figure 5 of Jaeger
 and Spang (2006).
+}
+\examples{
+\dontshow{if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) withAutoprint(\{ # examplesIf}
+x <- matrix(rnorm(1000, 8), 50, dimnames = list(paste0("g", 1:50), paste0("s", 1:20)))
+labels <- rep(c("tumour", "normal"), each = 10)
+x[1:5, labels == "tumour"] <- x[1:5, labels == "tumour"] + 3
+splits <- compare_normalizations(x, labels, methods = c("standard", "zero_sum"), n_splits = 5)
+boxplot(frozen_accuracy ~ method, splits)
+\dontshow{\}) # examplesIf}
 }

@@ -16,19 +16,32 @@
 \item{object}{A \code{sed_model}.}
 
 \item{newdata}{Samples in any form that \code{\link[=sed_fit]{sed_fit()}} takes, or one sample as a named vector.
-Genes are matched by name.}
+Genes are matched by name, or by position if only one side has names, with a warning.}
 
-\item{type}{\code{"class"} for the calls, \code{"prob"} for probabilities, \code{"scores"} for each class's
-score, or \code{"table"} for the calls with their evidence.}
+\item{type}{\code{"class"} for the calls, \code{"prob"} for the probabilities of a \code{"sed"} model,
+\code{"scores"} for each class's score, or \code{"table"} for the calls with their evidence.}
 
 \item{...}{Not used.}
 
-\item{assay}{The assay to use, if not the first.}
+\item{assay}{The assay to use. The default is the first, or the one that a model was trained on.}
 }
 \value{
 A named factor with the levels of the training labels, a samples by classes matrix,
-or a data frame.
+or a data frame. That has the call \code{predicted}, the \code{runner_up}, the \code{margin} between their
+scores, and \code{tie}. A \code{"sed"} model adds the call's \code{probability}, the \code{gene_share} of its
+genes that the data has, and \code{unfamiliar}: the sample is unlike the training data, so do
+not trust the call. One ordinary sample in twenty gets that flag too. \code{"class"} warns if
+most samples have it.
 }
 \description{
 Call new samples
+}
+\examples{
+\dontshow{if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) withAutoprint(\{ # examplesIf}
+x <- matrix(rnorm(1000), 50, dimnames = list(paste0("g", 1:50), paste0("s", 1:20)))
+labels <- rep(c("tumour", "normal"), each = 10)
+x[1:5, labels == "tumour"] <- x[1:5, labels == "tumour"] + 3
+model <- sed_fit(x[, -1], labels[-1])
+predict(model, x[, 1, drop = FALSE], type = "table")
+\dontshow{\}) # examplesIf}
 }

@@ -16,7 +16,8 @@ reference_genes(
 }
 \arguments{
 \item{x}{Genes in rows and samples in columns: a matrix, a data frame (whose first column
-may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.}
+may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.
+Genes without names are numbered by row.}
 
 \item{labels}{Each sample's class, or the name of a sample annotation. A named vector is
 matched by name. Samples with \code{NA} are left out.}
@@ -26,9 +27,10 @@ matched by name. Samples with \code{NA} are left out.}
 
 \item{n}{The number of genes.}
 
-\item{...}{Other parameters of Python's \code{reference_genes}, such as \code{signature} and \code{exclude}.}
+\item{...}{\code{signature} names the genes to be normalized, \code{exclude} genes to keep out, and
+\code{housekeeping} the genes of that method.}
 
-\item{assay}{The assay to use, if not the first.}
+\item{assay}{The assay to use. The default is the first, or the one that a model was trained on.}
 
 \item{seed}{The seed of random choices. By default \code{\link[=set.seed]{set.seed()}} governs it.}
 }
@@ -37,4 +39,10 @@ A data frame of genes, best first, with their \code{score} and mean \code{level}
 }
 \description{
 Choose reference genes
+}
+\examples{
+\dontshow{if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) withAutoprint(\{ # examplesIf}
+x <- matrix(rnorm(200, 8, 1:10), 10, dimnames = list(paste0("g", 1:10), NULL))
+reference_genes(x / 5, method = "genorm", n = 3)
+\dontshow{\}) # examplesIf}
 }

@@ -18,23 +18,27 @@ sed_cross_validate(
 }
 \arguments{
 \item{x}{Genes in rows and samples in columns: a matrix, a data frame (whose first column
-may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.}
+may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.
+Genes without names are numbered by row.}
 
 \item{labels}{Each sample's class, or the name of a sample annotation. A named vector is
 matched by name. Samples with \code{NA} are left out.}
 
 \item{model}{One of the models of \code{\link[=sed_fit]{sed_fit()}}, or \code{"panel"}.}
 
-\item{...}{Parameters of the Python estimator, such as \code{min_variance} for the paper's two.}
+\item{...}{Parameters of the model. \code{min_gene_share = 0.5} is the least share of the model's
+genes that new data must have. The paper's two also take \code{min_variance = 0}, which keeps
+the gene pairs that vary at least this much across the classes, \code{clip} and \code{clip_above}.}
 
 \item{cv}{A number of stratified folds, \code{"loo"}, the SED paper's \code{"loo-replace"}, or each
-sample's fold.}
+sample's fold, given like \code{labels}.}
 
 \item{batch}{For \code{"sed"}: each sample's study or lab, given like \code{labels}.}
 
-\item{groups}{Each sample's patient, given like \code{labels}. A patient's samples stay in one fold.}
+\item{groups}{Each sample's patient, given like \code{labels}. A patient's samples stay in one
+fold. In \code{sed_fit}, only \code{"sed"} has folds.}
 
-\item{assay}{The assay to use, if not the first.}
+\item{assay}{The assay to use. The default is the first, or the one that a model was trained on.}
 
 \item{seed}{The seed of random choices. By default \code{\link[=set.seed]{set.seed()}} governs it.}
 }
@@ -44,4 +48,12 @@ A \code{sed_validation}: a list of \code{predictions}, \code{accuracy}, its 95\%
 }
 \description{
 Genes and parameters are chosen within each training fold.
+}
+\examples{
+\dontshow{if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) withAutoprint(\{ # examplesIf}
+x <- matrix(rnorm(1000, 8), 50, dimnames = list(paste0("g", 1:50), paste0("s", 1:20)))
+labels <- rep(c("tumour", "normal"), each = 10)
+x[1:5, labels == "tumour"] <- x[1:5, labels == "tumour"] + 3
+sed_cross_validate(x, labels, cv = 5)
+\dontshow{\}) # examplesIf}
 }

@@ -13,11 +13,20 @@ sed_explain(object, newdata = NULL, n = 5, assay = NULL)
 
 \item{n}{The number of pairs for each sample or class.}
 
-\item{assay}{The assay to use, if not the first.}
+\item{assay}{The assay to use. The default is the first, or the one that a model was trained on.}
 }
 \value{
-A data frame of pairs, with the share of the class and of the rest that shows each.
+A data frame with the \code{class}, the genes \code{above} and \code{below}, the pair's \code{weight}, the
+share of training samples with that order \code{in_class} and \code{in_rest}, and a \code{statement}.
 }
 \description{
 Show the gene pairs behind a class or a call
+}
+\examples{
+\dontshow{if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) withAutoprint(\{ # examplesIf}
+x <- matrix(rnorm(1000, 8), 50, dimnames = list(paste0("g", 1:50), paste0("s", 1:20)))
+labels <- rep(c("tumour", "normal"), each = 10)
+x[1:5, labels == "tumour"] <- x[1:5, labels == "tumour"] + 3
+sed_explain(sed_fit(x, labels), x[, 1, drop = FALSE], n = 3)$statement
+\dontshow{\}) # examplesIf}
 }

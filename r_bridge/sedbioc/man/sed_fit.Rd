@@ -17,20 +17,24 @@ sed_fit(
 }
 \arguments{
 \item{x}{Genes in rows and samples in columns: a matrix, a data frame (whose first column
-may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.}
+may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.
+Genes without names are numbered by row.}
 
 \item{labels}{Each sample's class, or the name of a sample annotation. A named vector is
 matched by name. Samples with \code{NA} are left out.}
 
 \item{model}{\code{"sed"} is the recommended classifier. The others are the SED paper's.}
 
-\item{...}{Parameters of the Python estimator, such as \code{min_variance} for the paper's two.}
+\item{...}{Parameters of the model. \code{min_gene_share = 0.5} is the least share of the model's
+genes that new data must have. The paper's two also take \code{min_variance = 0}, which keeps
+the gene pairs that vary at least this much across the classes, \code{clip} and \code{clip_above}.}
 
 \item{batch}{For \code{"sed"}: each sample's study or lab, given like \code{labels}.}
 
-\item{groups}{Each sample's patient, given like \code{labels}. A patient's samples stay in one fold.}
+\item{groups}{Each sample's patient, given like \code{labels}. A patient's samples stay in one
+fold. In \code{sed_fit}, only \code{"sed"} has folds.}
 
-\item{assay}{The assay to use, if not the first.}
+\item{assay}{The assay to use. The default is the first, or the one that a model was trained on.}
 
 \item{seed}{The seed of random choices. By default \code{\link[=set.seed]{set.seed()}} governs it.}
 }

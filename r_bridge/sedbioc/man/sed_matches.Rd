@@ -8,11 +8,12 @@ sed_matches(x, y = NULL, assay = NULL)
 }
 \arguments{
 \item{x}{Genes in rows and samples in columns: a matrix, a data frame (whose first column
-may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.}
+may hold the gene names), a sparse matrix, an ExpressionSet or a SummarizedExperiment.
+Genes without names are numbered by row.}
 
 \item{y}{Other samples with the same genes. The default is \code{x}.}
 
-\item{assay}{The assay to use, if not the first.}
+\item{assay}{The assay to use. The default is the first, or the one that a model was trained on.}
 }
 \value{
 A matrix with a row for each sample of \code{x} and a column for each of \code{y}. The counts

@@ -18,5 +18,5 @@ sed_load(file)
 \code{sed_load} returns a \code{sed_model}, and \code{sed_save} its \code{file}, invisibly.
 }
 \description{
-Share models with Python and the command line
+A model file keeps neither the order of a factor's levels nor the assay's name. \code{\link[=saveRDS]{saveRDS()}} does.
 }

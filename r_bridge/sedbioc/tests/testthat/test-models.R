@@ -74,6 +74,27 @@ test_that("Python's errors and warnings arrive as plain R ones", {
   expect_s3_class(problem, "simpleError")
   expect_error(design_panel(x, labels, 1.5), "whole number")
   expect_error(sed_fit(x, labels, nonsense = 1), "nonsense")
-  expect_error(sed_fit(t(x), labels), "24 labels for 60 samples")
+  expect_error(sed_fit(t(x), labels), "24 labels for 60 samples. Genes go in rows")
   expect_warning(predict(sed_fit(x, labels), x[-1, ]), "59 of the model's 60 genes")
+})
+
+test_that("a refitted panel keeps its genes and roles, and leaves the first one as it is", {
+  panel <- design_panel(x, labels, 3, 2, "variance")
+  genes <- unique(panel$panel$gene)
+  elsewhere <- x[genes, ] + 3 * sin(seq_along(genes))
+  before <- predict(panel, x, "scores")
+  moved <- refit_panel(panel, 2^elsewhere, labels, log2_floor = 1e-3)
+  expect_identical(moved$panel[c("gene", "role")], panel$panel[c("gene", "role")])
+  expect_equal(predict(moved, 2^elsewhere, "scores"), before, tolerance = 1e-2)
+  expect_identical(predict(panel, x, "scores"), before)
+  expect_error(refit_panel(sed_fit(x, labels), x, labels), "Only a panel")
+})
+
+test_that("a model keeps to its assay", {
+  need(requireNamespace("SummarizedExperiment", quietly = TRUE), "SummarizedExperiment")
+  both <- SummarizedExperiment::SummarizedExperiment(list(negated = -x, log = x))
+  for (assay in list("log", 2)) {
+    expect_identical(unname(predict(sed_fit(both, labels, assay = assay), both)), labels)
+  }
+  expect_error(sed_fit(both, labels, assay = "counts"), "no assay counts.*negated, log")
 })
