@@ -9,9 +9,14 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
 import sed_bioc as sb
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHAPES = [(60, 3000), (500, 25_000)]
 COMMAND = Path(sys.executable).with_name("sed-bioc")
 
 
@@ -19,6 +24,18 @@ def study(name):
     """Read NAME.expr.tsv.xz and NAME.samples.tsv. A bare name is one of the shared studies."""
     stem = DATA / "studies" / name
     return sb.read(f"{stem}.expr.tsv.xz", f"{stem}.samples.tsv")
+
+
+def simulated(n_samples, n_genes):
+    """Five classes on the log2 scale, with heavy tails, ties and an offset for each sample."""
+    rng, codes = np.random.default_rng(11), np.arange(n_samples) % 5
+    effects = rng.normal(0, 1, (5, n_genes)) * (rng.random(n_genes) < 0.03)
+    values = (rng.normal(8, 2, n_genes) + effects)[codes] + rng.normal(0, 0.5, (n_samples, 1))
+    values += 0.6 * rng.standard_t(8, values.shape)
+    obs = pd.DataFrame({"label": np.array([*"abcde"])[codes]}, [f"s{k}" for k in range(n_samples)])
+    return AnnData(
+        values.round(3), obs=obs, var=pd.DataFrame(index=[f"g{k}" for k in range(n_genes)])
+    )
 
 
 def seconds(work, repeats=3):

@@ -5,9 +5,10 @@
 # that it was built to measure, and that a few reference genes bring the signal back. Does that
 # hold here?
 #
-# Run `python vignettes/render.py --only 1`. It needs R with e1071. For the complete study (St.
-# Jude's data set ALL1), add a file of its unnormalized log2 summaries and a label file with the
-# classes `TEL-AML1`, `BCR-ABL` and `E2A-PBX1` among others.
+# Run `python vignettes/render.py --only 1`. It needs R with e1071.
+# [For the complete study](README.md#with-the-complete-studies), St. Jude's data set ALL1, add its
+# unnormalized summaries and a label file with the classes `TEL-AML1`, `BCR-ABL` and `E2A-PBX1`
+# among others.
 #
 # **Our copy** of Yeoh et al. (2002) has 248 of the 327 samples and 2,526 of the 12,625 genes. It
 # is already summarized and scaled, 64% of its values are at a floor, and it lacks the GAPDH and
@@ -16,6 +17,8 @@
 
 # %%
 import sys
+
+import pandas as pd
 
 import sed_bioc as sb
 
@@ -32,15 +35,16 @@ chiaretti.obs["task"] = chiaretti.obs["label"]
 # ## The global signal normalization effect (Figure 1)
 #
 # Take the ten genes most raised in one class, and quantile-normalize them with the whole array or
-# alone. In the paper the differences vanished, and the genes' mean correlation fell from 0.73 to
-# −0.1.
+# alone.
 
 # %%
 three = yeoh[yeoh.obs["label"].isin(["TEL-AML1", "BCR-ABL", "E2A-PBX1"])]
+means = {}
 for name, adata, raised in ("Yeoh", three, "TEL-AML1"), ("Chiaretti", chiaretti, "BCR/ABL"):
     effect = sb.tl.normalization_effect(adata, "task", up_in=raised)
-    print(name, effect.mean().round(2).to_dict())
+    means[name] = effect.mean()
     sb.pl.normalization_effect(effect).set_title(name)
+print(pd.DataFrame(means).round(2))
 
 # %% [markdown]
 # ## A hundred splits (Figure 5)
@@ -63,10 +67,19 @@ for name, adata in ("Yeoh", yeoh), ("Chiaretti", chiaretti):
 # %% [markdown]
 # ## What it means
 #
+# | | The paper | Our copy of Yeoh | Chiaretti |
+# |---|---|---|---|
+# | Mean log2 difference, whole array → panel alone | vanishes almost completely | 2.7 → 0.1 | 1.5 → 0.0 |
+# | Mean correlation, whole array → panel alone | 0.73 → −0.1 | 0.16 → −0.11 | 0.38 → −0.11 |
+# | `balanced` against `standard` | better, p < 1e-15 | better, p = 5e-12 | better, p = 8e-18 |
+# | `balanced` against `variance`, `cv` and `difference` | better, p < 1e-8 | no different, p ≥ 0.15 | no different, p ≥ 0.09 |
+# | Housekeeping genes | work | absent | work |
+# | Accuracy of five signature genes | 99% | 80% | 82 to 83% |
+#
 # - **Replicates.** A signature normalized by itself loses its differences and its correlation.
 #   The standard protocol is the worst method in both studies.
-# - **Does not replicate.** In the paper, balanced signatures beat every other method (p < 1e-8).
-#   Here they are no better than the three other data-driven choices in either study.
-# - **Out of reach.** The paper reached 99% on Yeoh's complete study. On this filtered copy its
-#   methods reach about 80%, so the copy says little about that figure.
+# - **Does not replicate.** Balanced signatures are no better than the three other data-driven
+#   choices, in either study.
+# - **Out of reach.** The paper's 99% is from nested cross-validation on Yeoh's complete study.
+#   This filtered copy says little about that figure.
 # - **New.** `zero_sum` is the best in both studies, by most when the rule is frozen.

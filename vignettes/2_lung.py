@@ -5,8 +5,9 @@
 # Spang (2006) found that three suffice, and that Affymetrix's housekeeping genes fail as their
 # reference.
 #
-# Run `python vignettes/render.py --only 2`. It needs R with e1071. For the original arrays (GEO
-# GSE68571), add a data file and a label file with the classes `adenocarcinoma` and `normal`.
+# Run `python vignettes/render.py --only 2`. It needs R with e1071.
+# [For the original arrays](README.md#with-the-complete-studies), GEO's GSE68571, add a data file
+# and a label file with the classes `adenocarcinoma` and `normal`.
 #
 # **Our copy** of Beer et al. (2002) has all 86 tumours, 10 normal lungs and 7,129 probe sets. Its
 # values are linear intensities that are already scaled, not the raw probes that the paper began
@@ -21,7 +22,7 @@ lung = sb.read(*sys.argv[1:]) if sys.argv[1:] else sb.datasets.beer_lung()
 if lung.X.max() > 50:
     sb.pp.log2(lung, floor=10)
 effect = sb.tl.normalization_effect(lung, "label", up_in="normal")
-print(effect.mean().round(2).to_dict())
+print(effect.mean().round(2).to_string())
 sb.pl.normalization_effect(effect)
 
 # %% [markdown]
@@ -47,7 +48,7 @@ sb.pl.compare_normalizations(splits)
 # %%
 patient, study = lung[[0]], lung[1:]
 size = sb.tl.choose_panel_size(study, "label", sb.PanelClassifier(method="variance"))
-print(size, size.gene_frequency.head(), sep="\n\n")
+print(size, size.gene_frequency.head().to_string(), sep="\n\n")
 sb.pl.panel_size(size)
 
 # %% [markdown]
@@ -68,10 +69,17 @@ print(panel.diagnose(measured), panel.diagnose(measured + 1), sep="\n")
 # %% [markdown]
 # ## What it means
 #
-# - **Replicates.** The standard protocol falls to the rate of calling everything a tumour. Three
-#   signature genes suffice: the paper reports 100%, and the nested estimate here is one error in
-#   95.
-# - **Does not replicate.** Housekeeping genes do not fail on this copy. Balanced signatures are
-#   not the best: `variance` and `cv` beat them. The copy is already scaled, which may hide what
-#   the paper saw in raw arrays.
+# | | The paper | This copy |
+# |---|---|---|
+# | `balanced` against `standard` | better, p < 1e-14 | 98.7% against 90.3%, p = 3e-18 |
+# | Housekeeping genes | fail | 98.4% |
+# | `balanced` against `variance` and `cv` | better, p < 0.001 | worse, p < 1e-6 |
+# | `balanced` against `difference` and `random` | no different, p = 0.13 and 0.15 | worse, p = 0.03 and 0.02 |
+# | Signature genes, by nested cross-validation | 3, for 100% | 3, for 98.9% |
+# | Reference genes | set to 3 | 1 is chosen |
+#
+# - **Replicates.** The standard protocol falls to the rate of calling everything a tumour, and
+#   three signature genes suffice.
+# - **Does not replicate.** Housekeeping genes do not fail on this copy, and balanced signatures
+#   are not the best. The copy is already scaled, which may hide what the paper saw in raw arrays.
 # - **The paper's open question.** For this study, one reference gene is enough.

@@ -4,8 +4,9 @@
 # The SED paper (BMC Bioinformatics 5:121) asked whether the signs of gene-pair differences are
 # enough to tell 14 tumour types apart, and expected stronger learners to do better still.
 #
-# Run `python vignettes/render.py --only 4`. For the complete study, add `GCM_Training.res
-# GCM_Training.cls` from the Broad Institute.
+# Run `python vignettes/render.py --only 4`.
+# [For the complete study](README.md#with-the-complete-studies), add the Broad Institute's
+# `GCM_Training.res` and `GCM_Training.cls`.
 #
 # **Our copy** of Ramaswamy et al. (2001) has the paper's 144 tumours, but only 1,363 of the
 # 16,063 genes. They were filtered by de Souto et al. (2008), and 62% of the values tie at a
@@ -25,10 +26,14 @@ models = {"neighbors": sb.SEDNeighbors(0.05), "naive_bayes": sb.SEDNaiveBayes(0.
 
 # %% [markdown]
 # ## The filter (Table 1)
+#
+# Each classifier's accuracy, and the gene pairs that pass in a fold, all in percent.
 
 # %%
 cutoffs = sb.tl.accuracy_by_cutoff(tumours, "label", cv="loo-replace")
-print((100 * cutoffs.pivot(index="min_variance", columns="model", values="accuracy")).round(1))
+table = cutoffs.pivot(index="min_variance", columns="model", values="accuracy")
+passed = cutoffs.groupby("min_variance")[["fewest_pairs", "most_pairs"]].first()
+print((100 * table.join(passed / tumours.n_vars**2)).round(1))
 sb.pl.accuracy_by_cutoff(cutoffs)
 
 # %% [markdown]

@@ -6,7 +6,7 @@
 #
 # Run `python vignettes/render.py --only 5 FOLDER SHEET CDF`, for any folder of arrays. The
 # sheet's first column after the file names is the batch, and its second is the class. It needs R
-# with affy.
+# with affy. Leave out the CDF if the chip's Bioconductor package is installed.
 #
 # Shown here are James MacDonald's 12 HG-Focus arrays from Bioconductor's `arrays` package: a
 # sensitive and an insensitive cell line, three arrays each, with each of two kits.
@@ -17,10 +17,11 @@ from itertools import permutations
 
 import sed_bioc as sb
 
-folder, sheet, cdf = sys.argv[1:]
+folder, sheet = sys.argv[1:3]
+cdf = sys.argv[3] if sys.argv[3:] else None
 arrays = sb.read(folder, sheet, cdf=cdf)
 batch, label = arrays.obs.columns[:2]
-print(arrays.obs.groupby([batch, label], observed=True).size())
+print(arrays.obs.groupby([batch, label], observed=True).size().to_string())
 
 values = arrays.to_df()
 within = values - values.groupby(arrays.obs[batch], observed=True).transform("mean")

@@ -8,6 +8,7 @@
 # sparse `.raw`.
 
 # %%
+import matplotlib.style
 import scanpy as sc
 
 import sed_bioc as sb
@@ -20,7 +21,8 @@ sb.tl.classify(query, model)
 right = query.obs["predicted"].astype(str) == query.obs["bulk_labels"]
 sure = query.obs["predicted_probability"] > 0.9
 print(f"{right.mean():.1%} right; of the {sure.sum()} calls above 0.9, {right[sure].mean():.1%}")
-umap = sc.pl.umap(query, color="predicted", show=False)
+palette = matplotlib.style.library["tableau-colorblind10"]["axes.prop_cycle"]
+umap = sc.pl.umap(query, color="predicted", palette=palette, size=80, show=False)
 umap.figure.set(size_inches=(8, 4), layout_engine="constrained")
 
 # %% [markdown]

@@ -42,13 +42,24 @@ def render(script, folder, arguments):
     print(f"Wrote {script.stem}.md")
 
 
-parser = argparse.ArgumentParser(description=__doc__)
+def needs_arrays(script):
+    return "cel" in script.stem
+
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
 parser.add_argument("--only", default="[0-9]")
 parser.add_argument("--into", type=Path, default=HERE)
 parser.add_argument("arguments", nargs="*")
 options = parser.parse_args()
+scripts = sorted(HERE.glob(f"{options.only}*.py"))
+if not scripts:
+    parser.error(f"No Python vignette starts with {options.only}. render.R knits the R one.")
+if any(map(needs_arrays, scripts)) and len(options.arguments) < 2:
+    parser.error(
+        "Vignette 5 needs a folder of CEL files and a sample sheet. Or choose with --only."
+    )
 matplotlib.use("agg")
 (options.into / "figures").mkdir(parents=True, exist_ok=True)
-for script in sorted(HERE.glob(f"{options.only}*.py")):
-    takes_them = "cel" in script.stem or options.only != parser.get_default("only")
+for script in scripts:
+    takes_them = needs_arrays(script) or len(scripts) == 1
     render(script, options.into, options.arguments if takes_them else [])
