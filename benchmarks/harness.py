@@ -88,13 +88,15 @@ def header(*names):
     print("\n| " + " | ".join(names) + " |\n" + "|---" * len(names) + "|")
 
 
+def two_digits(number):
+    return np.format_float_positional(number, 2, fractional=False, trim="-")
+
+
+def _text(cell):
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.3g}" if cell < 999 else f"{cell:,.0f}"
+
+
 def row(*cells):
-    texts = (
-        f"{c:.3g}"
-        if isinstance(c, float) and c < 999
-        else f"{c:,.0f}"
-        if isinstance(c, float)
-        else str(c)
-        for c in cells
-    )
-    print("| " + " | ".join(texts) + " |", flush=True)
+    print("| " + " | ".join(map(_text, cells)) + " |", flush=True)

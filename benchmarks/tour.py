@@ -16,7 +16,17 @@ import anndata
 import matplotlib
 import numpy as np
 import pandas as pd
-from harness import COMMAND, DATA, SHAPES, header, process_seconds, row, seconds, simulated
+from harness import (
+    COMMAND,
+    DATA,
+    SHAPES,
+    header,
+    process_seconds,
+    row,
+    seconds,
+    simulated,
+    two_digits,
+)
 from matplotlib import pyplot
 from scipy.stats import kendalltau, rankdata, wilcoxon
 from sklearn.model_selection import cross_val_predict
@@ -38,6 +48,12 @@ def shown(ax):
     pyplot.close(ax.figure)
 
 
+def with_gaps(adata):
+    adata = adata.copy()
+    adata.X[0, ::100] = np.nan
+    return adata
+
+
 def yardsticks(adata):
     """Functions that return seconds."""
     X, y, frame = adata.X, adata.obs["label"], adata.to_df()
@@ -50,7 +66,8 @@ def yardsticks(adata):
         "write_h5ad": lambda: adata.write_h5ad("copy.h5ad"),
         "a copy": adata.copy,
         "a copy and log2": lambda: np.log2(np.maximum(adata.copy().X, 1)),
-        "groupby": lambda: frame.T.groupby(level=0).mean(),
+        "groupby": lambda: frame.T.groupby(np.arange(X.shape[1]) // 2).mean(),
+        "dropna": partial(with_gaps(adata).to_df().dropna, axis=1),
         "rankdata": lambda: rankdata(X, axis=1),
         "corrcoef": lambda: [
             np.corrcoef(X[:, :2500].T) for _ in range(round(X.shape[1] / 2500) ** 2)
@@ -99,8 +116,9 @@ def functions(adata):
     yield "pp.log2", lambda: pp.log2(adata, copy=True), "a copy and log2"
     yield "pp.quantile_normalize", lambda: pp.quantile_normalize(adata, copy=True), "rankdata"
     yield "pp.normalize_by_genes", lambda: pp.normalize_by_genes(adata, ["g1"], copy=True), "a copy"
-    yield "pp.collapse_genes", lambda: pp.collapse_genes(adata), "groupby"
-    yield "pp.drop_missing_genes", lambda: pp.drop_missing_genes(adata), "a copy"
+    adata.var["symbol"] = np.arange(adata.n_vars) // 2
+    yield "pp.collapse_genes", lambda: pp.collapse_genes(adata, by="symbol"), "groupby"
+    yield "pp.drop_missing_genes", partial(pp.drop_missing_genes, with_gaps(adata)), "dropna"
     yield "pp.rma", lambda: pp.rma("cel", CDF), "justRMA"
 
     folds = yield (
@@ -232,12 +250,8 @@ assert not untimed([title for title, *_ in runs[0] + loaded])
 
 header("Call", "Small, s", "Large, s", "Yardstick", "Small, over it", "Large, over it")
 for (title, small, peer, small_peer), (_, large, _, large_peer) in zip(*runs, strict=True):
-    row(
-        f"`{title}`",
-        *(f"{x:.2g}" for x in (small, large)),
-        peer,
-        *(f"{x:.2g}" for x in (small / small_peer, large / large_peer)),
-    )
+    ratios = map(two_digits, (small / small_peer, large / large_peer))
+    row(f"`{title}`", two_digits(small), two_digits(large), peer, *ratios)
 header("Loader", "Seconds", "Over `read_csv` of its values")
 for title, taken, peer in loaded:
-    row(f"`{title}`", f"{taken:.2g}", f"{taken / peer:.2g}")
+    row(f"`{title}`", two_digits(taken), two_digits(taken / peer))

@@ -3,7 +3,7 @@ from functools import cache
 from itertools import pairwise
 
 import pytest
-from matplotlib import pyplot
+from matplotlib import cbook, pyplot
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from support import make_study
@@ -92,3 +92,13 @@ def test_a_panels_picture_shows_each_sample_under_its_class():
     edges, raised_in_a = mesh.get_coordinates()[0, :, 0], mesh.get_array()[0]
     assert edges[[0, 3, 12]].tolist() == pytest.approx([-0.5, 0.5, 1.5])
     assert (raised_in_a > 0).tolist() == [True] * 3 + [False] * 9
+
+
+def test_boxes_are_those_of_matplotlib():
+    study = make_study()
+    whiskers, boxes, medians = sb.pl.array_levels(study, ax=Figure().add_subplot()).collections
+    for k, expected in enumerate(cbook.boxplot_stats(study.X.T)):
+        assert whiskers.get_segments()[k][:, 1].tolist() == [expected["whislo"], expected["whishi"]]
+        box = boxes.get_paths()[k].get_extents()
+        drawn = box.y0, medians.get_segments()[k][0, 1], box.y1
+        assert drawn == pytest.approx([expected[key] for key in ("q1", "med", "q3")])

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 
 from .errors import InputError, listing
-from .parallel import blocks
 
 MAX_GENES = 1_000_000
 MAX_DENSE_VALUES = 500_000_000
@@ -159,10 +158,3 @@ def canonical(values: Any) -> Any:
 def as_dense(values: Any, dtype: type | None = None) -> np.ndarray:
     """Return an array or a sparse matrix as an array."""
     return np.asarray(values.toarray() if sparse.issparse(values) else values, dtype)
-
-
-def row_blocks(values: Any, n_values: int) -> list[slice]:
-    """Cut the rows into blocks that store about `n_values` each."""
-    n_rows, n_columns = values.shape
-    per_row = values.nnz // n_rows + 1 if sparse.issparse(values) else n_columns
-    return blocks(n_rows, n_values // per_row)

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData, Raw
 from scipy import sparse
-from sklearn.utils import check_array
 
 from .errors import InputError, listing
 from .expression import MAX_GENES, Expression, canonical
@@ -145,6 +144,8 @@ def _from_frame(frame: pd.DataFrame) -> Expression:
 
 
 def _numeric(values: Any) -> Any:
+    from sklearn.utils import check_array  # Slow to import, and an AnnData does without.
+
     if isinstance(values, np.ma.MaskedArray):
         values = np.ma.filled(values.astype(float), np.nan)
     if isinstance(values, np.matrix):

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import column_or_1d
 
 from .errors import InputError, listing
 from .expression import Expression
@@ -60,6 +59,8 @@ def encode(data: Expression, key: LabelsLike, role: str) -> tuple[np.ndarray, np
                 f"this {type(given).__name__}."
             )
         if values.ndim != 1:
+            from sklearn.utils import column_or_1d
+
             values = column_or_1d(values, warn=True)
     if len(values) != data.n_samples:
         raise InputError(

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from .expression import Expression, row_blocks
-from .parallel import on_one_thread, track
+from .expression import Expression
+from .parallel import blocks, on_one_thread, track
 
 R = TypeVar("R")
 
@@ -24,7 +25,9 @@ def map_rows(
     The chunks of a Dask array become tasks of the active Dask scheduler.
     """
     if not data.is_dask:
-        parts = row_blocks(data.values, BLOCK_VALUES)
+        is_sparse = sparse.issparse(data.values)
+        per_row = data.values.nnz // data.n_samples + 1 if is_sparse else data.n_genes
+        parts = blocks(data.n_samples, BLOCK_VALUES // per_row)
         return (
             function(data.take_samples(rows).take_genes(columns).load().values)
             for rows in track(parts, len(parts), label)

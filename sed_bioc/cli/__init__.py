@@ -1,5 +1,6 @@
 """The `sed-bioc` command. Commands import the library when they run, to keep `--help` quick."""
 
+import gc
 import os
 import sys
 import warnings
@@ -63,6 +64,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     """Run the command line as a process."""
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
     if not sys.stdout.isatty():  # A redirected result is a file like any other, in any locale.
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

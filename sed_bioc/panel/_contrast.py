@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._core.jit import kernel
+from .._core.jit import late_kernel
 from ._quantiles import SortedSamples
 
 STUCK_SHARE = 0.5
@@ -76,7 +76,7 @@ def _limits(extremes: np.ndarray, next_values: np.ndarray) -> np.ndarray:
     return np.where(shared | (extremes == next_values), extremes, np.nan)
 
 
-@kernel
+@late_kernel
 def _moments(
     values: np.ndarray, codes: np.ndarray, sizes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +97,7 @@ def _moments(
     return means, squares
 
 
-@kernel
+@late_kernel
 def _count_at_limits(
     values: np.ndarray, rows: np.ndarray, floors: np.ndarray, ceilings: np.ndarray
 ) -> np.ndarray:

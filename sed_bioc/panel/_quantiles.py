@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from .._core.jit import kernel
+from .._core.jit import late_kernel
 from .._core.parallel import blocks, run_blocks
 
 
@@ -51,14 +51,14 @@ def quantile_normalized(values: np.ndarray, target: np.ndarray | None = None) ->
     return samples.normalized(samples.target() if target is None else target)
 
 
-@kernel
+@late_kernel
 def _look_up(table: np.ndarray, places: np.ndarray, rows: np.ndarray, result: np.ndarray) -> None:
     for k, row in enumerate(rows):
         for gene in range(places.shape[1]):
             result[k, gene] = table[places[row, gene]]
 
 
-@kernel
+@late_kernel
 def _rank(
     values: np.ndarray, order: np.ndarray, ascending: np.ndarray, half_ranks: np.ndarray
 ) -> None:

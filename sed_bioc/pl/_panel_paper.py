@@ -4,8 +4,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.ticker import MaxNLocator
 
 from .._core.errors import InputError, as_choice
+from .._core.expression import Expression
+from .._core.gate import pick_matrix
 from ._checks import require_table, require_type
 from ._style import axes, legend, look, name_ticks
 
@@ -31,16 +35,25 @@ def simulated_effects(adata: AnnData, *, ax: Axes | None = None) -> Axes:
 
 
 def array_levels(adata: AnnData, *, ax: Axes | None = None) -> Axes:
-    """Draw a box of each array's values: Figure 2, right."""
+    """Draw a box of each array's values, with Tukey's whiskers: Figure 2, right."""
     require_type(adata, AnnData, "an AnnData")
-    ax = axes(ax, "Array", "Expression")
-    ax.boxplot(
-        adata.to_df().T,
-        showfliers=False,
-        manage_ticks=False,
-        widths=0.7,
-        medianprops={"color": look(1)["color"]},
-    )
+    values = np.sort(Expression(pick_matrix(adata, None), adata.var_names, adata.obs_names).dense())
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75], axis=1)
+    reach = 1.5 * (high - low)
+    lowest = [row[row.searchsorted(limit)] for row, limit in zip(values, low - reach, strict=True)]
+    highest = [
+        row[row.searchsorted(limit, "right") - 1]
+        for row, limit in zip(values, high + reach, strict=True)
+    ]
+
+    # Three collections, since `boxplot` would make six artists for each array.
+    ax, arrays = axes(ax, "Array", "Expression", (7, 4)), np.arange(1, len(values) + 1)
+    left, right = arrays - 0.35, arrays + 0.35
+    corners = np.array([[left, low], [right, low], [right, high], [left, high]]).transpose(2, 0, 1)
+    ax.vlines(arrays, lowest, highest, color="grey", linewidth=min(1, 100 / len(arrays)), zorder=0)
+    ax.add_collection(PolyCollection(list(corners), facecolor=look(5)["color"], linewidth=0))
+    ax.hlines(median, left, right, color="black")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     return ax
 
 

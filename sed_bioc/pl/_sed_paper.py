@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from .._core.errors import InputError, listing
 from .._core.names import as_names
@@ -85,7 +86,7 @@ def match_scores(
         series[name] = ax.scatter(scores, n_drawn + own + 1, s=14, linewidths=0, **look(number))
         n_drawn += len(members)
     ax.invert_yaxis()
-    ax.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     legend(ax, series)
     return ax
 

@@ -215,6 +215,11 @@ class SEDClassifier(SignClassifier):
     def _restore(self, state: dict[str, Any]) -> None:
         super()._restore(state)
         self.batches_, self.folds_ = state["batches"], state["folds"]
+        if (
+            not self.batches_.shape == self.folds_.shape == self.codes_.shape
+            or self.folds_.min() < 0
+        ):
+            raise ValueError("its batches and folds do not fit its samples")
         self.model_ = LinearModel(
             **state["model"] | {"features": Features(**state["model"]["features"])}
         )

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from .._core.expression import row_blocks
+from .._core.jit import late_kernel
 from ._ranks import Ranks, zero_ranks
 
 _CEILING = 0.98
@@ -24,22 +24,57 @@ def level_table(n_genes: int) -> np.ndarray:
     return np.rint(-np.log1p(-_CEILING * np.arange(n_genes) / n_genes) * _STEPS)
 
 
-def level_sums(ranks: Ranks, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return `weights @ levels` and `weights @ levels**2`, for groups × samples whole weights."""
+def level_sums(
+    ranks: Ranks, groups: np.ndarray, n_groups: int, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Return groups × genes sums of the levels and of their squares, with whole `weights`."""
     table = level_table(ranks.shape[1])
-    sums = np.zeros((2, len(weights), ranks.shape[1]))
-    for rows in row_blocks(ranks, 2**20):
-        block, part = ranks[rows], weights[:, rows]
-        for power in (1, 2):
-            levels = table**power
-            if sparse.issparse(block):
-                zero = zero_ranks(block)
-                own_zero = np.repeat(zero, np.diff(block.indptr))
-                base = levels.take(zero, mode="clip")  # A wholly negative sample has no zero.
-                above = levels[block.data + own_zero] - np.repeat(base, np.diff(block.indptr))
-                excess = sparse.csr_array((above, block.indices, block.indptr), block.shape)
-                sums[power - 1] += (sparse.csr_array(part) @ excess).toarray()
-                sums[power - 1] += (part @ base)[:, None]
-            else:
-                sums[power - 1] += part @ levels.take(block)
-    return sums[0], sums[1]
+    weights = np.ones(len(groups)) if weights is None else weights
+    sums = np.zeros((2, n_groups, ranks.shape[1]))
+    if sparse.issparse(ranks):
+        stored = ranks.indptr.astype(np.int64), ranks.indices.astype(np.uint32), ranks.data
+        _add_stored(*stored, zero_ranks(ranks), table, groups, weights, sums)
+    else:
+        _add_dense(ranks, table, groups, weights, sums)
+    return sums
+
+
+@late_kernel
+def _add_dense(
+    ranks: np.ndarray, table: np.ndarray, groups: np.ndarray, weights: np.ndarray, sums: np.ndarray
+) -> None:
+    for sample in range(len(ranks)):
+        row, weight = ranks[sample], weights[sample]
+        first, second = sums[0, groups[sample]], sums[1, groups[sample]]
+        for gene in range(len(row)):
+            level = table[row[gene]]
+            first[gene] += weight * level
+            second[gene] += weight * level * level
+
+
+@late_kernel
+def _add_stored(
+    starts: np.ndarray,
+    genes: np.ndarray,
+    ranks: np.ndarray,
+    zeros: np.ndarray,
+    table: np.ndarray,
+    groups: np.ndarray,
+    weights: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Give every gene the level of its sample's zero, and the stored ones what they differ by."""
+    of_zeros = np.zeros((2, sums.shape[1]))
+    for sample in range(len(zeros)):
+        group, weight = groups[sample], weights[sample]
+        base = table[min(zeros[sample], len(table) - 1)]  # A wholly negative sample has no zero.
+        of_zeros[0, group] += weight * base
+        of_zeros[1, group] += weight * base * base
+        for k in range(starts[sample], starts[sample + 1]):
+            level = table[ranks[k] + zeros[sample]]
+            sums[0, group, genes[k]] += weight * (level - base)
+            sums[1, group, genes[k]] += weight * (level * level - base * base)
+    for power in range(2):
+        for group in range(sums.shape[1]):
+            for gene in range(len(table)):
+                sums[power, group, gene] += of_zeros[power, group]

@@ -31,8 +31,7 @@ class Features:
     def of(self, ranks: Ranks) -> np.ndarray:
         """Return samples × features."""
         n_genes, n_pairs = len(self.genes), len(self.pairs)
-        columns, where = np.unique(np.append(self.genes, self.pairs.T), return_inverse=True)
-        used = dense_ranks(ranks, columns).take(where, axis=1)
+        used = dense_ranks(ranks, np.append(self.genes, self.pairs.T))
         first, second = used[:, n_genes : n_genes + n_pairs], used[:, n_genes + n_pairs :]
         features = np.empty((len(used), len(self)))
         features[:, :n_genes] = level_table(ranks.shape[1]).take(used[:, :n_genes])

@@ -47,11 +47,12 @@ def zero_ranks(ranks: sparse.csr_array) -> np.ndarray:
     return np.diff(np.searchsorted(negative, ranks.indptr))
 
 
-def dense_ranks(ranks: Ranks, columns: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """Return the ranks, among all genes, of some columns."""
+def dense_ranks(ranks: Ranks, columns: np.ndarray | None = None) -> np.ndarray:
+    """Return the ranks, among all genes, of all or some columns."""
     if not sparse.issparse(ranks):
-        return np.ascontiguousarray(ranks[:, columns])
-    dense = ranks[:, columns].toarray() + zero_ranks(ranks)[:, None].astype(np.int32)
+        return np.ascontiguousarray(ranks if columns is None else ranks.take(columns, axis=1))
+    some = ranks if columns is None else ranks[:, columns]
+    dense = some.toarray() + zero_ranks(ranks)[:, None].astype(np.int32)
     return np.asarray(dense, rank_type(ranks.shape[1]))
 
 

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from .._core.jit import kernel
-from .._core.labels import indicator
+from .._core.jit import late_kernel
 from .._core.parallel import blocks
 from ._levels import level_sums
 from ._ranks import Ranks, dense_ranks
@@ -80,8 +79,8 @@ def gene_statistics(ranks: Ranks, strata: Strata) -> tuple[np.ndarray, ...]:
 
 
 def _pooled(ranks: Ranks, strata: Strata) -> tuple[np.ndarray, ...]:
-    members = indicator(strata.codes, strata.n_classes).T
-    sizes, (sums, squares) = members.sum(axis=1), level_sums(ranks, members)
+    sizes = np.bincount(strata.codes, minlength=strata.n_classes)
+    sums, squares = level_sums(ranks, strata.codes, strata.n_classes)
     n, total, total_squares = sizes.sum(), sums.sum(axis=0), squares.sum(axis=0)
     scores = [_t_scores(*own, n, total, total_squares) for own in zip(sizes, sums, strict=True)]
     variance = np.maximum(total_squares / n - (total / n) ** 2, 0)
@@ -109,17 +108,27 @@ def typical(variance: np.ndarray) -> float:
 
 def tie_break(ranks: Ranks, names: np.ndarray | None) -> np.ndarray:
     """Order the genes by a checksum of their levels and by name, so that no column order counts."""
-    salt = np.random.default_rng(0).integers(1, 2**12, (1, ranks.shape[0])).astype(float)
-    checksums = level_sums(ranks, salt)[0][0]
-    keys = [checksums] if names is None else [names.astype(str), checksums]
-    return np.lexsort(keys).argsort()
+    salt = np.random.default_rng(0).integers(1, 2**12, ranks.shape[0]).astype(float)
+    checksums = level_sums(ranks, np.zeros(len(salt), np.intp), 1, salt)[0, 0]
+    return _order(checksums, np.arange(len(checksums)) if names is None else names).argsort()
 
 
 def best_first(scores: np.ndarray, n: int, preference: np.ndarray) -> np.ndarray:
     """Return the `n` genes with the highest scores. Among equals, `preference` decides."""
     n = min(n, len(scores))
     close = np.flatnonzero(scores >= np.partition(scores, -n)[-n])
-    return close[np.lexsort((preference[close], -scores[close]))[:n]]
+    return close[_order(-scores[close], preference[close])[:n]]
+
+
+def _order(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Sort by one key, and only its ties by another: `np.lexsort` is slow, and ties are few."""
+    order = np.argsort(first)
+    repeats = np.diff(first[order]) == 0
+    if repeats.any():
+        tied = np.append(repeats, False) | np.append(False, repeats)
+        among = order[tied]
+        order[tied] = among[np.lexsort((second[among], first[among]))]
+    return order
 
 
 def choose_genes(scores: np.ndarray, preference: np.ndarray) -> np.ndarray:
@@ -160,7 +169,7 @@ def _sign_gap(
     return np.asarray(sums[0] / own.sum() - sums[1] / max(rest.sum(), 1))
 
 
-@kernel
+@late_kernel
 def _add_signs(ranks: np.ndarray, n_up: int, side: np.ndarray, sums: np.ndarray) -> None:
     for sample in np.flatnonzero(side >= 0):
         down = ranks[sample, n_up:]
