@@ -24,6 +24,7 @@ def test_command_examples_run(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study = make_study()
     study.to_df().T.to_csv("study.csv")
+    (study.to_df().T - 30).to_csv("assayed.csv")
     study.obs.to_csv("samples.csv")
     study[:1].to_df().T.to_csv("patient.csv")
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
@@ -36,7 +37,7 @@ def test_command_examples_run(cli, tmp_path, monkeypatch):
 
 def test_the_api_page_names_everything_public():
     folders = {"pp", "tl", "pl", "datasets"}
-    public = {f"sb.{name}" for name in set(sb.__all__) - folders - {"InputWarning"}}
+    public = {f"sb.{name}" for name in set(sb.__all__) - folders}
     public |= {f"sb.{folder}.{name}" for folder in folders for name in getattr(sb, folder).__all__}
     assert set(re.findall(r"`(sb\.[\w.]+)`", (ROOT / "docs/api.md").read_text("utf-8"))) == public
 

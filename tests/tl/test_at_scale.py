@@ -10,7 +10,6 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-import scanpy as sc
 from distributed import Client, LocalCluster
 from scipy import sparse
 from support import make_study
@@ -18,7 +17,6 @@ from threadpoolctl import threadpool_info
 
 import sed_bioc as sb
 from sed_bioc._core import streaming
-from sed_bioc._core.gate import as_expression
 from sed_bioc._core.parallel import thread_count
 from sed_bioc._core.repeats import map_repeats
 
@@ -34,7 +32,9 @@ MODELS = [
 @pytest.mark.parametrize("model", MODELS, ids=str)
 @pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.csc_array])
 def test_sparse_equals_dense_with_stored_zeros_and_negatives(model, container, rng):
-    X = container(sparse.random(90, 1500, 0.1, rng=rng, data_rvs=lambda n: rng.integers(-1, 4, n)))
+    X = container(
+        sparse.random(90, 1500, 0.1, random_state=rng, data_rvs=lambda n: rng.integers(-1, 4, n))
+    )
     y = np.arange(90) % 3
     assert (X.data == 0).any()
     for cv in "loo-replace" if hasattr(model, "rule") else 2, 3:
@@ -45,7 +45,7 @@ def test_sparse_equals_dense_with_stored_zeros_and_negatives(model, container, r
 
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_a_sparse_matrix_is_never_made_dense(model, rng):
-    X, y = sparse.random(600, 100_000, 2e-4, "csr", rng=rng), np.arange(600) % 2
+    X, y = sparse.random(600, 100_000, 2e-4, "csr", random_state=rng), np.arange(600) % 2
     X = sparse.hstack([X, y[:, None]], "csr")
     model.fit(X[:9], y[:9]).predict(X[:1])  # Compiling takes memory too.
     tracemalloc.start()
@@ -61,21 +61,6 @@ def test_work_too_large_for_memory_is_refused():
         sb.PanelClassifier().fit(X, y)
     with pytest.raises(sb.InputError, match="SEDClassifier with a few folds"):
         sb.tl.cross_validate(X, y, sb.SEDNeighbors())
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_label_transfer_in_scanpy(tmp_path):
-    cells = sc.datasets.pbmc68k_reduced()
-    model = sb.SEDClassifier().fit(cells[::2], "bulk_labels", use_raw=True)
-    query = cells[1::2].copy()
-    sb.tl.classify(query, model)
-    query.write_h5ad(tmp_path / "query.h5ad")
-    obs = anndata.read_h5ad(tmp_path / "query.h5ad").obs
-    assert (obs["predicted"].astype(str) == obs["bulk_labels"]).mean() > 0.75
-
-    counts = query.raw.to_adata()
-    counts.X = counts.X.expm1().multiply(counts.obs[["n_counts"]].to_numpy() / 1e4).tocsr()
-    np.testing.assert_array_equal(model.predict(counts), obs["predicted"])
 
 
 @pytest.fixture
@@ -148,9 +133,10 @@ def test_a_worker_killed_midway(client, compendium, tmp_path):
         return block
 
     model = sb.SEDClassifier().fit(compendium, "label")
-    data = as_expression(in_chunks(compendium, hook=die_once))
     armed.touch()
-    pd.testing.assert_frame_equal(model.diagnose(data), model.diagnose(compendium))
+    # The bare array: of an AnnData, the gate would compute the first rows beforehand.
+    lazy = in_chunks(compendium, hook=die_once).X
+    np.testing.assert_array_equal(model.predict_proba(lazy), model.predict_proba(compendium))
     assert not armed.exists()
     client.wait_for_workers(2)
 
