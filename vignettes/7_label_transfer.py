@@ -8,7 +8,6 @@
 # sparse `.raw`.
 
 # %%
-import matplotlib.style
 import scanpy as sc
 
 import sed_bioc as sb
@@ -21,7 +20,9 @@ sb.tl.classify(query, model)
 right = query.obs["predicted"].astype(str) == query.obs["bulk_labels"]
 sure = query.obs["predicted_probability"] > 0.9
 print(f"{right.mean():.1%} right; of the {sure.sum()} calls above 0.9, {right[sure].mean():.1%}")
-palette = matplotlib.style.library["tableau-colorblind10"]["axes.prop_cycle"]
+# Paul Tol's muted colours, which are safe for the colour-blind, and black.
+palette = ["#332288", "#88CCEE", "#44AA99", "#117733", "#999933"]
+palette += ["#000000", "#CC6677", "#882255", "#AA4499", "#DDCC77"]
 umap = sc.pl.umap(query, color="predicted", palette=palette, size=80, show=False)
 umap.figure.set(size_inches=(8, 4), layout_engine="constrained")
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from .._core.errors import InputWarning
 
-_OPPOSED = -0.7
 _ADVICE = "If these are Ct values, negate them: a panel reads higher as more."
 
 
@@ -17,17 +16,14 @@ def warn_if_upside_down(values: np.ndarray, levels: np.ndarray, changes: np.ndar
         return
     profiles = np.column_stack([levels, values.mean(axis=0)])
     trained, seen = (profiles - explained @ np.linalg.lstsq(explained, profiles)[0]).T
-    if trained.std() > 0.5 and _are_opposed(trained, seen):
+    # Noise can oppose the levels by chance, but it hardly mirrors them.
+    if trained.std() > 0.5 and (seen + trained).std() < 0.5 * trained.std():
         message = "The genes that were high in training are low here, so the calls may be reversed."
         warnings.warn(f"{message} {_ADVICE}", InputWarning, stacklevel=2)
 
 
 def warn_if_reversed(before: np.ndarray, after: np.ndarray) -> None:
     """Compare the fold changes of a refit with those of the design."""
-    if _are_opposed(before.ravel(), after.ravel()):
+    if np.vdot(before, after) < -0.7 * np.linalg.norm(before) * np.linalg.norm(after):
         message = "The genes that were up in a class are down here. Check the labels."
         warnings.warn(f"{message} {_ADVICE}", InputWarning, stacklevel=3)
-
-
-def _are_opposed(first: np.ndarray, second: np.ndarray) -> bool:
-    return bool(first @ second < _OPPOSED * np.linalg.norm(first) * np.linalg.norm(second))

@@ -184,10 +184,10 @@ class SEDClassifier(SignClassifier):
             )
 
         held_out = [f for f in np.unique(folds) if np.count_nonzero(folds < f) < _ENOUGH_HELD_OUT]
-        # A large fit is mostly BLAS, which has threads of its own, and two would double the memory.
-        is_small = len(folds) < _ENOUGH_HELD_OUT
+        # A tiny fit is mostly Python. A large one is mostly BLAS, which has threads of its own.
+        threaded = len(folds) * self.n_features_in_ > 2**17 and len(folds) < _ENOUGH_HELD_OUT
         self.model_, *others = map_blocks(
-            fit_without, [-1, *held_out], "Fitting", threaded=is_small
+            fit_without, [-1, *held_out], "Fitting", threaded=threaded
         )
         rows = [np.flatnonzero(folds == fold) for fold in held_out]
         applied = (model.apply(ranks[own]) for model, own in zip(others, rows, strict=True))
