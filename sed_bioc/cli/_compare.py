@@ -37,6 +37,7 @@ def compare(
         How many times to split the study.
     """
     check_targets([data, labels.labels], out, plot)
+    options = panel.parameters()
     adata = reading.load(data, labels)
     layer = reading.layer_of(adata)
     table = sb.tl.compare_normalizations(
@@ -47,7 +48,8 @@ def compare(
         groups=groups,
         layer=layer,
         rng=seed,
-        **panel.parameters(adata, layer),
+        log2_floor=panel.log2_floor(adata, layer),
+        **options,
     )
     means = table.drop(columns="split").groupby("method", sort=False).mean(numeric_only=True)
     print(f"Means of {n_splits} splits\n\n{means.to_string(float_format='{:.1%}'.format)}")

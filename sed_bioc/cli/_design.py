@@ -43,9 +43,10 @@ def design(
         Write the panel and its rule to this model file, for predict.
     """
     check_targets([data, labels.labels], out, plot, save)
+    model = panel.build(seed)
     adata = reading.load(data, labels)
     layer = reading.layer_of(adata)
-    model = panel.build(seed, adata, layer)
+    model.set_params(log2_floor=panel.log2_floor(adata, layer))
     options: dict[str, Any] = {"cv": cv, "groups": groups, "layer": layer, "rng": seed}
     if choose_size:
         if (panel.n_signature, panel.n_reference) != (Panel.n_signature, Panel.n_reference):

@@ -35,9 +35,11 @@ def evaluate(
         A number of folds, loo (leave one out) or loo-replace (the SED paper's).
     """
     check_targets([data, labels.labels], out, plot)
+    estimator = model.build(panel, seed)
     adata = reading.load(data, labels)
     layer = reading.layer_of(adata)
-    estimator = model.build(panel, seed, adata, layer)
+    if panel.log2:
+        estimator.set_params(log2_floor=panel.log2_floor(adata, layer))
     scheme, description = (int(cv), f"{cv} folds") if cv.isdecimal() else (cv, cv)
     result = sb.tl.cross_validate(
         adata, "label", estimator, scheme, groups=groups, layer=layer, rng=seed

@@ -63,22 +63,23 @@ class Panel:
     log2: Log2 = False
     floor: float | None = None
 
+    def check(self) -> None:
+        """Refuse options that do not go together."""
+        if self.floor is not None and not self.log2:
+            raise InputError("--floor goes with --log2.")
+
     def log2_floor(self, adata: AnnData, layer: str | None) -> float | None:
-        """Return the `log2_floor` for a study."""
+        """Return the `log2_floor`, whose default depends on the study."""
         from .._core.gate import as_expression
-        from ..panel._scale import default_floor
+        from ..panel._scale import study_floor
 
-        if not self.log2:
-            if self.floor is not None:
-                raise InputError("--floor goes with --log2.")
-            return None
-        if self.floor is not None:
-            return self.floor
-        values = as_expression(adata, layer).dense()
-        return default_floor(values) or min(float(values.min()), 1.0)
+        if self.log2 and self.floor is None:
+            return study_floor(as_expression(adata, layer).dense(gaps_allowed=True))
+        return self.floor
 
-    def parameters(self, adata: AnnData, layer: str | None) -> dict[str, Any]:
-        """Return the parameters of `PanelClassifier` for a study, but for the method."""
+    def parameters(self) -> dict[str, Any]:
+        """Return the parameters of `PanelClassifier`, but for the method and the floor."""
+        self.check()
         return {
             "n_signature": self.n_signature,
             "n_reference": self.n_reference,
@@ -86,14 +87,13 @@ class Panel:
             "include": split_list(self.include),
             "exclude": split_list(self.exclude),
             "housekeeping": split_list(self.housekeeping),
-            "log2_floor": self.log2_floor(adata, layer),
         }
 
-    def build(self, seed: int, adata: AnnData, layer: str | None) -> sb.PanelClassifier:
-        """Return the estimator for a study."""
+    def build(self, seed: int) -> sb.PanelClassifier:
+        """Return the estimator, without its floor."""
         if self.housekeeping and self.method != "housekeeping":
             note_unused("--housekeeping", "without --method housekeeping")
-        model = sb.PanelClassifier(**self.parameters(adata, layer), random_state=seed)
+        model = sb.PanelClassifier(**self.parameters(), random_state=seed)
         return model.set_params(method=self.method) if self.method else model
 
 
@@ -116,9 +116,7 @@ class Model:
     batch: str | None = None
     min_variance: float = 0.0
 
-    def build(
-        self, panel: Panel, seed: int, adata: AnnData, layer: str | None
-    ) -> ExpressionClassifier:
+    def build(self, panel: Panel, seed: int) -> ExpressionClassifier:
         """Return the estimator, and refuse options that it would ignore."""
         for option, given, models in (
             ("--batch", self.batch, ["sed"]),
@@ -130,6 +128,6 @@ class Model:
         if self.model == "sed":
             return sb.SEDClassifier(batch=self.batch, random_state=seed)
         if self.model == "panel":
-            return panel.build(seed, adata, layer)
+            return panel.build(seed)
         kind = sb.SEDNeighbors if self.model == "neighbors" else sb.SEDNaiveBayes
         return kind(self.min_variance)

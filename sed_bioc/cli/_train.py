@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -42,26 +42,31 @@ def train(
         --log2 if this data is linear, whatever the first study was.
     """
     check_targets([data, labels.labels, refit], save=save)
+    estimator = model.build(panel, seed) if refit is None else _saved_panel(refit, model, panel)
     adata = reading.load(data, labels)
     layer = reading.layer_of(adata)
-    if refit is None:
-        estimator = model.build(panel, seed, adata, layer)
-        options: dict[str, Any] = {"groups": groups} if model.model == "sed" else {}
-        estimator.fit(adata, "label", layer=layer, **options)
-    else:
-        estimator = sb.load(refit)
-        if not isinstance(estimator, sb.PanelClassifier):
-            raise InputError(f"--refit needs a panel, and {refit} is a {type(estimator).__name__}.")
-        if (
-            model not in (Model(), Model(model="panel"))
-            or replace(panel, log2=False, floor=None) != Panel()
-        ):
-            note_unused("An option that chooses a model or its genes", "with --refit")
+    if isinstance(estimator, sb.PanelClassifier):
         estimator.set_params(log2_floor=panel.log2_floor(adata, layer))
-        estimator.refit(adata, "label", layer=layer)
+        learn = estimator.fit if refit is None else estimator.refit
+        learn(adata, "label", layer=layer)
+    elif isinstance(estimator, sb.SEDClassifier):
+        estimator.fit(adata, "label", groups=groups, layer=layer)
+    else:
+        estimator.fit(adata, "label", layer=layer)
     estimator.save(save)
     sizes = adata.obs["label"].value_counts()
     print(f"Trained {estimator} on", ", ".join(f"{sizes[c]:,} {c}" for c in estimator.classes_))
     if estimator.n_unlabelled_:
         print(f"Left out {estimator.n_unlabelled_:,} without a label")
     note(f"Wrote {save}")
+
+
+def _saved_panel(path: Path, model: Model, panel: Panel) -> "sb.PanelClassifier":
+    saved = sb.load(path)
+    if not isinstance(saved, sb.PanelClassifier):
+        raise InputError(f"--refit needs a panel, and {path} is a {type(saved).__name__}.")
+    chooses_genes = replace(panel, log2=False, floor=None) != Panel()
+    if chooses_genes or model not in (Model(), Model(model="panel")):
+        note_unused("An option that chooses a model or its genes", "with --refit")
+    panel.check()
+    return saved

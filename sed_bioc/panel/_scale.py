@@ -43,6 +43,11 @@ def default_floor(values: np.ndarray) -> float:
     return 1.0
 
 
+def study_floor(values: np.ndarray) -> float:
+    """Return a positive floor that leaves a study of positive values as it is."""
+    return default_floor(values) or float(np.fmin.reduce(values, axis=None, initial=1))
+
+
 def _is_wide(values: np.ndarray) -> bool:
     """Look at the range within a sample, which no added constant changes."""
     return bool(np.ptp(values, axis=1).max() > _WIDEST_LOG_RANGE)

@@ -138,6 +138,29 @@ def test_a_model_trained_on_x_keeps_to_x(cli, files, rng):
     )
 
 
+def test_a_refit_needs_no_value_outside_the_panel(cli, files):
+    cli("design", *STUDY, "--save", "m")
+    linear = 2 ** files.to_df().T
+    linear.loc[linear.index.difference(sb.load("m").genes_)[0], "s0"] = np.nan
+    linear.to_csv("study.csv")
+    assert cli("train", *STUDY, "--log2", "--refit", "m", "--save", "moved")[0] == 0
+    assert sb.load("moved").log2_floor == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("evaluate", *STUDY, "--min-variance", 0.05),
+        ("design", *STUDY, "--floor", 5),
+        ("compare", *STUDY, "--floor", 5),
+        ("train", *STUDY, "--refit", "labels.csv", "--save", "m"),
+    ],
+)
+def test_options_are_refused_before_the_data_is_read(cli, arguments):
+    status, _, err = cli(*arguments)
+    assert (status, err.split(":")[0]) == (1, "Error")
+
+
 @pytest.mark.parametrize("scale", [2**-16, 2**-9])
 def test_a_panel_moves_to_quantities_below_one(cli, files, scale):
     cli("design", *STUDY, "--save", "m")
