@@ -96,6 +96,11 @@ def pick_matrix(adata: AnnData, layer: str | None) -> Any:
     return values
 
 
+def unchecked(adata: AnnData, layer: str | None) -> Expression:
+    """Return the values with their names, for work that scaling and repeated names do not harm."""
+    return Expression(pick_matrix(adata, layer), adata.var_names, adata.obs_names)
+
+
 def _from_anndata(adata: AnnData | Raw, layer: str | None, use_raw: bool) -> Expression:
     source = adata
     if use_raw and isinstance(adata, AnnData):

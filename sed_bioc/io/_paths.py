@@ -1,5 +1,6 @@
 """Find files, name them in errors, and replace them whole or not at all."""
 
+import bz2
 import csv
 import errno
 import gzip
@@ -7,9 +8,10 @@ import lzma
 import os
 import secrets
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import platformdirs
 
@@ -17,7 +19,7 @@ from .._core.errors import InputError
 
 PathOrText = str | os.PathLike[str]
 
-_COMPRESSED = (".gz", ".xz", ".bz2")
+OPENERS: dict[str, Callable[..., TextIO]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 
 
 def cache_folder() -> Path:
@@ -38,7 +40,7 @@ def existing(path: PathOrText) -> Path:
 
 def format_suffix(path: Path) -> str:
     """Return the lower-case extension that stands before any compression's."""
-    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
+    return (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
 
 
 @contextmanager

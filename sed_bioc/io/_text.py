@@ -1,17 +1,11 @@
 """Open text files as the user describes them, and split their lines."""
 
-import bz2
 import csv
-import gzip
-import lzma
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from ._paths import PathOrText
-
-_OPENERS: dict[str, Callable[..., TextIO]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+from ._paths import OPENERS, PathOrText
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"]
 """What stands for no value. `None` is not among them, because it can name a class."""
@@ -32,7 +26,7 @@ class Options:
 
 def open_text(path: Path, options: Options) -> TextIO:
     """Open a plain or compressed text file, with any line endings."""
-    return _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=options.encoding)
+    return OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=options.encoding)
 
 
 def is_blank(line: str) -> bool:

@@ -8,8 +8,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from .._core.errors import InputError, as_choice
-from .._core.expression import Expression
-from .._core.gate import pick_matrix
+from .._core.gate import unchecked
 from ._checks import require_table, require_type
 from ._style import axes, legend, look, name_ticks
 
@@ -37,7 +36,7 @@ def simulated_effects(adata: AnnData, *, ax: Axes | None = None) -> Axes:
 def array_levels(adata: AnnData, *, ax: Axes | None = None) -> Axes:
     """Draw a box of each array's values, with Tukey's whiskers: Figure 2, right."""
     require_type(adata, AnnData, "an AnnData")
-    values = np.sort(Expression(pick_matrix(adata, None), adata.var_names, adata.obs_names).dense())
+    values = np.sort(unchecked(adata, None).dense())
     low, median, high = np.quantile(values, [0.25, 0.5, 0.75], axis=1)
     reach = 1.5 * (high - low)
     lowest = [row[row.searchsorted(limit)] for row, limit in zip(values, low - reach, strict=True)]

@@ -7,7 +7,7 @@ import numpy as np
 from anndata import AnnData
 
 from .._core.expression import Expression
-from .._core.gate import layer_key, pick_matrix
+from .._core.gate import layer_key, unchecked
 
 Step = Callable[[Expression], tuple[np.ndarray, dict[str, Any]]]
 
@@ -16,7 +16,7 @@ def transform(
     adata: AnnData, name: str, step: Step, layer: str | None, key_added: str | None, copy: bool
 ) -> AnnData | None:
     """Store the new values, and the parameters in `uns[name]`. On an error nothing changes."""
-    values, params = step(Expression(pick_matrix(adata, layer), adata.var_names, adata.obs_names))
+    values, params = step(unchecked(adata, layer))
     layer = layer_key(layer, adata.layers)
     adata = adata.copy() if copy else adata
     # Writing to `uns` first detaches a view, whose `X` would write through to its parent.

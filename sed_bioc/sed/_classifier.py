@@ -184,7 +184,8 @@ class SEDClassifier(SignClassifier):
             )
 
         held_out = [f for f in np.unique(folds) if np.count_nonzero(folds < f) < _ENOUGH_HELD_OUT]
-        # A tiny fit is mostly Python. A large one is mostly BLAS, which has threads of its own.
+        # A tiny fit is mostly Python. A large one is mostly BLAS, which has threads of its own,
+        # and two at once would double the memory.
         threaded = len(folds) * self.n_features_in_ > 2**17 and len(folds) < _ENOUGH_HELD_OUT
         self.model_, *others = map_blocks(
             fit_without, [-1, *held_out], "Fitting", threaded=threaded

@@ -9,11 +9,10 @@ from .._core.calls import Calls
 from .._core.errors import InputError
 from .._core.parallel import blocks, map_blocks
 from ._filter import make_filter
-from ._lanes import WIDTH
 from ._probability import Smoothing
 from ._ranks import Ranks, is_thin
 from ._sparse_tally import lay_out_sparse, tally_sparse
-from ._tally import Columns, Queries, lay_out, tally_genes
+from ._tally import Columns, Queries, lay_out, tally_genes, whole_vectors
 
 R = TypeVar("R")
 Rule = Literal["neighbors", "naive_bayes"]
@@ -76,8 +75,8 @@ class PairScan:
         widths = (sizes + 1) * ("naive_bayes" in rules)
         histograms = n_neighbours + np.append(0, np.cumsum(widths))
         kept = int(histograms[-1])
-        self._columns = Columns(n_neighbours, histograms, kept, _round_up(kept + 1, WIDTH))
-        extra = 0 if stand_ins is None else _round_up(widths.max(), WIDTH)
+        self._columns = Columns(n_neighbours, histograms, kept, whole_vectors(kept + 1))
+        extra = 0 if stand_ins is None else whole_vectors(widths.max())
         self._shape = (len(self._queries.own), self._columns.stand_in + extra)
 
     def total(self, cutoffs: Collection[float], genes: slice | None = None) -> np.ndarray:
@@ -179,7 +178,3 @@ def best_per_class(matches: np.ndarray, codes: np.ndarray, *, held_out: bool) ->
         if held_out and len(members) == 1:
             scores[..., members, code] = -np.inf
     return scores
-
-
-def _round_up(number: int, multiple: int) -> int:
-    return int(number + -number % multiple)

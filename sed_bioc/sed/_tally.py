@@ -57,11 +57,16 @@ class Columns(NamedTuple):
     """The histogram of the query's own class again, where its stand-in has its sign."""
 
 
+def whole_vectors(length: int) -> int:
+    """Round a length up, so that a vector never reads past it."""
+    return int(length + -length % WIDTH)
+
+
 def lay_out(ranks: Ranks, codes: np.ndarray, parts: list[Ranks]) -> Study:
     """Arrange the training ranks, and those of the `parts` whose signs are needed."""
     ranks, signed = dense_ranks(ranks), np.concatenate([dense_ranks(part) for part in parts])
     padded = np.pad(ranks, [(0, 0), (0, -ranks.shape[1] % TILE)])
-    by_gene = np.zeros((ranks.shape[1], len(signed) + -len(signed) % WIDTH), ranks.dtype)
+    by_gene = np.zeros((ranks.shape[1], whole_vectors(len(signed))), ranks.dtype)
     by_gene[:, : len(signed)] = signed.T
     return Study(
         tiles=np.ascontiguousarray(padded.reshape(len(ranks), -1, TILE).transpose(1, 0, 2)),

@@ -13,7 +13,7 @@ per_sample <- function(values, x, role = "labels") {
   }
   if (!is.atomic(values)) refuse("The ", role, " must be a vector, or an annotation's name.")
   notes <- annotations_of(x)
-  x <- if (is.data.frame(x)) frame_values(x) else x
+  if (is.data.frame(x) && starts_with_ids(x)) x <- x[-1]
   if (is.character(values) && length(values) == 1 && !is.null(notes)) {
     if (!values %in% names(notes)) {
       refuse("There is no annotation ", values, ". There are: ", toString(names(notes)))
@@ -34,8 +34,8 @@ per_sample <- function(values, x, role = "labels") {
 }
 
 in_order_of <- function(samples, values, role) {
-  absent <- setdiff(samples, names(values))
   if (is.null(names(values)) || is.null(samples)) return(values)
+  absent <- setdiff(samples, names(values))
   if (!length(absent)) return(values[samples])
   if (any(samples %in% names(values))) {
     refuse("These samples have no entry: ", toString(absent, 200))

@@ -24,15 +24,20 @@ as_values <- function(x, assay = NULL) {
 }
 
 frame_values <- function(x) {
+  if (!starts_with_ids(x)) return(x)
+  ids <- if (is.numeric(x[[1]])) sprintf("%.0f", x[[1]]) else as.character(x[[1]])
+  `rownames<-`(as.matrix(x[-1]), ids)
+}
+
+starts_with_ids <- function(x) {
   text <- !vapply(x, is.numeric, logical(1))
   if (any(text[-1])) refuse("These columns do not hold numbers: ", toString(names(x)[-1][text[-1]]))
+  if (text[1]) return(TRUE)
   has_row_names <- .row_names_info(x) > 0
   # Entrez ids are numbers, and must not be diagnosed as a patient.
   id_name <- "^(x|id|id_ref|(gene|probe|probe.?set|entrez(.?gene)?)s?.?(id)?)$"
-  numeric_ids <- !text[1] && !has_row_names && grepl(id_name, names(x)[1], ignore.case = TRUE) &&
+  !has_row_names && grepl(id_name, names(x)[1], ignore.case = TRUE) &&
     isTRUE(all(x[[1]] == round(x[[1]]))) && ncol(x) > 1
-  if (!text[1] && !numeric_ids) return(x)
-  `rownames<-`(as.matrix(x[-1]), if (numeric_ids) sprintf("%.0f", x[[1]]) else as.character(x[[1]]))
 }
 
 # Genes and samples without names are numbered from 1, as R indexes them.

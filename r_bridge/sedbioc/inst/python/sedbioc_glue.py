@@ -135,7 +135,7 @@ def _build(kind: str, seed: int | None, options: dict[str, Any]) -> Any:
 
 
 def _is_numbered(genes: Any) -> bool:
-    return list(genes) == [str(row + 1) for row in range(len(genes))]
+    return all(gene == str(row) for row, gene in enumerate(genes, 1))
 
 
 def _for(model: Any, x: AnnData) -> Any:
